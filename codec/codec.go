@@ -1,0 +1,181 @@
+// Package codec compresses and decompresses in the framings of Hadoop's codecs.
+// A framing is the same in a whole text file and inside a SequenceFile.
+package codec
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// DefaultLimit is the size of the largest record, block or line that readers
+// and writers accept unless told otherwise.
+const DefaultLimit = 512 << 20
+
+// ErrTooLarge reports a record, block or line over the size limit.
+var ErrTooLarge = errors.New("over the size limit")
+
+// A Codec is one compression format. It is safe for concurrent use, and reuses
+// its working memory.
+type Codec struct {
+	name, class, ext string
+	checksummed      bool
+	framing          framing
+	maxLevel         int
+	atLevel          func(level int) framing
+}
+
+type framing interface {
+	encode(dst, src []byte) ([]byte, error)
+	decode(dst, src []byte, limit int) ([]byte, error)
+	newReader(r io.Reader) io.ReadCloser
+	newWriter(w io.Writer) io.WriteCloser
+}
+
+const hadoopPackage = "org.apache.hadoop.io.compress."
+
+// The codecs. Zlib is Hadoop's DefaultCodec, and Deflate is the same format
+// under another class name. LZO and Lzop can only be read.
+var (
+	Zlib    = &Codec{"zlib", hadoopPackage + "DefaultCodec", ".deflate", true, zlibAt(deflateLevel), 9, zlibAt}
+	Deflate = &Codec{"deflate", hadoopPackage + "DeflateCodec", ".deflate", true, Zlib.framing, 9, zlibAt}
+	Gzip    = &Codec{"gzip", hadoopPackage + "GzipCodec", ".gz", true, gzipAt(deflateLevel), 9, gzipAt}
+	Bzip2   = &Codec{"bzip2", hadoopPackage + "BZip2Codec", ".bz2", true, bzip2At(9), 9, bzip2At}
+	Zstd    = &Codec{"zstd", hadoopPackage + "ZStandardCodec", ".zst", false, zstdAt(3), 22, zstdAt}
+	Snappy  = &Codec{name: "snappy", class: hadoopPackage + "SnappyCodec", ext: ".snappy", framing: snappyBlocks}
+	LZ4     = &Codec{name: "lz4", class: hadoopPackage + "Lz4Codec", ext: ".lz4", framing: lz4Blocks}
+	LZO     = &Codec{name: "lzo", class: "com.hadoop.compression.lzo.LzoCodec", ext: ".lzo_deflate", framing: lzoBlocks}
+	Lzop    = &Codec{name: "lzop", class: "com.hadoop.compression.lzo.LzopCodec", ext: ".lzo", framing: lzopStreams}
+)
+
+var all = []*Codec{Zlib, Deflate, Gzip, Bzip2, Zstd, Snappy, LZ4, LZO, Lzop}
+
+// Other classes that write the same formats.
+var aliases = map[string]*Codec{
+	hadoopPackage + "LzoCodec": LZO, hadoopPackage + "LzopCodec": Lzop,
+	"io.airlift.compress.lzo.LzoCodec": LZO, "io.airlift.compress.lzo.LzopCodec": Lzop,
+}
+
+// Lookup finds a codec by its short name or its Java class.
+func Lookup(name string) (*Codec, error) {
+	for _, c := range all {
+		if strings.EqualFold(name, c.name) || name == c.class {
+			return c, nil
+		}
+	}
+	if c := aliases[name]; c != nil {
+		return c, nil
+	}
+	return nil, fmt.Errorf("unknown codec %.200q: the codecs are zlib, gzip, bzip2, snappy, lz4, zstd and, for reading, lzo", name)
+}
+
+// ForFile returns the codec that a file name's extension stands for, or nil.
+func ForFile(name string) *Codec {
+	for _, c := range all {
+		if len(name) >= len(c.ext) && strings.EqualFold(name[len(name)-len(c.ext):], c.ext) {
+			return c
+		}
+	}
+	return nil
+}
+
+// Name returns the short name, such as "zlib".
+func (c *Codec) Name() string { return c.name }
+
+// Class returns the Java class that a SequenceFile's header names.
+func (c *Codec) Class() string { return c.class }
+
+// Ext returns the extension of a compressed text file, with its dot.
+func (c *Codec) Ext() string { return c.ext }
+
+// Checksummed reports whether decoding always notices a changed byte. In zstd
+// and lzop the checksum is optional, and Hadoop leaves it out.
+func (c *Codec) Checksummed() bool { return c.checksummed }
+
+// CanWrite reports whether the codec compresses as well as decompresses.
+func (c *Codec) CanWrite() bool { return c != LZO && c != Lzop }
+
+var errReadOnly = errors.New("LZO can be read but not written")
+
+// WithLevel returns the codec at another level: 1 is fastest, and 9, or 22 for
+// zstd, is smallest.
+func (c *Codec) WithLevel(level int) (*Codec, error) {
+	if c.atLevel == nil {
+		return nil, fmt.Errorf("%s has no levels", c.name)
+	}
+	if level < 1 || level > c.maxLevel {
+		return nil, fmt.Errorf("the levels of %s run from 1 to %d", c.name, c.maxLevel)
+	}
+	leveled := *c
+	leveled.framing = c.atLevel(level)
+	return &leveled, nil
+}
+
+// Encode appends src as one complete stream.
+func (c *Codec) Encode(dst, src []byte) ([]byte, error) { return c.framing.encode(dst, src) }
+
+// Decode appends the content of one or more complete streams. Content of more
+// than limit bytes is [ErrTooLarge]. An empty src has no content.
+func (c *Codec) Decode(dst, src []byte, limit int) ([]byte, error) {
+	if len(src) == 0 {
+		return dst, nil
+	}
+	out, err := c.framing.decode(dst, src, limit)
+	if err != nil {
+		return out[:len(dst)], c.describe(err)
+	}
+	return out, nil
+}
+
+func (c *Codec) describe(err error) error {
+	switch {
+	case errors.Is(err, ErrTooLarge):
+		return fmt.Errorf("%s data expands to a size %w", c.name, ErrTooLarge)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%s data is cut short: %w", c.name, io.ErrUnexpectedEOF)
+	}
+	return fmt.Errorf("%s data is damaged: %w", c.name, err)
+}
+
+// NewReader decompresses a whole file, which may hold several streams or none.
+// Close does not close r.
+func (c *Codec) NewReader(r io.Reader) io.ReadCloser {
+	fr := &fileReader{codec: c, source: source{r: r}}
+	fr.ReadCloser = c.framing.newReader(&fr.source)
+	return fr
+}
+
+// NewWriter compresses a whole file. Close ends the stream and does not close w.
+func (c *Codec) NewWriter(w io.Writer) io.WriteCloser { return c.framing.newWriter(w) }
+
+// A fileReader tells a failed read from damaged data.
+type fileReader struct {
+	io.ReadCloser
+	codec  *Codec
+	source source
+}
+
+func (r *fileReader) Read(p []byte) (int, error) {
+	n, err := r.ReadCloser.Read(p)
+	switch {
+	case err != nil && r.source.err != nil:
+		return n, r.source.err
+	case err == nil || errors.Is(err, io.EOF):
+		return n, err
+	}
+	return n, r.codec.describe(err)
+}
+
+type source struct {
+	r   io.Reader
+	err error
+}
+
+func (s *source) Read(p []byte) (int, error) {
+	n, err := s.r.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		s.err = err
+	}
+	return n, err
+}

@@ -1,0 +1,89 @@
+// Package pipeline runs jobs on several cores and hands them back in order.
+package pipeline
+
+import "runtime"
+
+// defaultWorkers bounds the memory in flight on machines with many cores.
+const defaultWorkers = 8
+
+// Workers resolves a Concurrency option: zero means every core, up to a bound.
+func Workers(concurrency int) int {
+	if concurrency > 0 {
+		return concurrency
+	}
+	return min(runtime.GOMAXPROCS(0), defaultWorkers)
+}
+
+// Ordered is a queue of reusable jobs for one goroutine to fill, submit and
+// take back. A goroutine lives only while a job runs, and with one worker none
+// is started.
+type Ordered[T any] struct {
+	slots       []slot[T]
+	head, count int
+	work        func(*T)
+	running     chan struct{}
+}
+
+type slot[T any] struct {
+	job  T
+	run  func() // made once, so that starting it allocates nothing
+	done chan struct{}
+}
+
+// New returns a queue that calls work on each submitted job.
+func New[T any](concurrency int, work func(*T)) *Ordered[T] {
+	workers := min(Workers(concurrency), max(runtime.GOMAXPROCS(0), defaultWorkers))
+	if workers == 1 {
+		return &Ordered[T]{slots: make([]slot[T], 1), work: work}
+	}
+	return &Ordered[T]{slots: make([]slot[T], 2*workers+1), work: work, running: make(chan struct{}, workers)}
+}
+
+// Len returns the number of jobs submitted and not yet taken.
+func (q *Ordered[T]) Len() int { return q.count }
+
+// Full reports whether a job must be taken before another is filled.
+func (q *Ordered[T]) Full() bool { return q.count == len(q.slots) }
+
+// Next returns the job to fill, which holds whatever its last use left.
+func (q *Ordered[T]) Next() *T { return &q.tail().job }
+
+func (q *Ordered[T]) tail() *slot[T] { return &q.slots[(q.head+q.count)%len(q.slots)] }
+
+// Submit starts the job that Next returned.
+func (q *Ordered[T]) Submit() {
+	s := q.tail()
+	q.count++
+	if q.running == nil {
+		q.work(&s.job)
+		return
+	}
+	if s.run == nil {
+		s.done = make(chan struct{}, 1)
+		s.run = func() {
+			q.running <- struct{}{}
+			q.work(&s.job)
+			<-q.running
+			s.done <- struct{}{}
+		}
+	}
+	go s.run()
+}
+
+// Take waits for the oldest job. The caller may use it until it next fills one.
+func (q *Ordered[T]) Take() *T {
+	s := &q.slots[q.head]
+	if q.running != nil {
+		<-s.done
+	}
+	q.head = (q.head + 1) % len(q.slots)
+	q.count--
+	return &s.job
+}
+
+// Drain waits for all jobs and drops them.
+func (q *Ordered[T]) Drain() {
+	for q.count > 0 {
+		q.Take()
+	}
+}

@@ -1,0 +1,168 @@
+package vfs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+)
+
+// Create implements [FS]. Standard output, a pipe or a device is written directly.
+func (Local) Create(path string, o CreateOptions) (Pending, error) {
+	if path == Stdio || path == "/dev/stdout" {
+		return &direct{os.Stdout}, nil
+	}
+	if stat, err := os.Stat(osPath(path)); err == nil && !stat.IsDir() && !stat.Mode().IsRegular() {
+		file, err := os.OpenFile(osPath(path), os.O_WRONLY, 0)
+		return &direct{file}, err
+	}
+	if strings.TrimRightFunc(path, isSeparator) != path {
+		return nil, fmt.Errorf("%s is a folder, and the output is a file", path)
+	}
+	dest, err := newDestination(path, false, o)
+	if err != nil {
+		return nil, err
+	}
+	p := &pendingFile{dest: dest}
+	if err := p.open(o.Checksum); err != nil {
+		p.Abort()
+		return nil, err
+	}
+	return p, nil
+}
+
+type direct struct{ *os.File }
+
+func (d *direct) Abort() { _ = d.Commit() }
+
+func (d *direct) Commit() error {
+	if d.File == os.Stdout {
+		return nil
+	}
+	return d.Close()
+}
+
+type pendingFile struct {
+	dest *destination
+	diskFile
+	unnamed bool
+}
+
+// unnamedFiles lets tests take the path of systems that have none.
+var unnamedFiles = true
+
+func (p *pendingFile) open(checksum bool) (err error) {
+	p.shown = p.dest.shown
+	// An unnamed file leaves nothing behind, even after kill -9.
+	if unnamedFiles && !checksum {
+		p.data, p.unnamed = openUnnamed(p.dest.path)
+	}
+	if !p.unnamed {
+		if err := p.dest.claim(); err != nil {
+			return err
+		}
+		if err := p.create(p.dest.inScratch("new"), checksum); err != nil {
+			return err
+		}
+	}
+	_, err = p.dest.existing()
+	return err
+}
+
+func (p *pendingFile) Commit() error {
+	defer p.Abort()
+	if err := p.dest.claim(); err != nil {
+		return err
+	}
+	old, err := p.dest.existing()
+	if err != nil {
+		return err
+	}
+	temp := p.dest.inScratch("new")
+	if p.unnamed {
+		if err := linkUnnamed(p.data, temp); err != nil {
+			return writeError(p.shown, err)
+		}
+	}
+	if old != nil && old.Mode().IsRegular() {
+		inheritAccess(temp, old)
+	}
+	if err := p.finish(true); err != nil {
+		return err
+	}
+	if err := errors.Join(RemoveChecksum(p.dest.path), RemoveChecksum(p.shown)); err != nil {
+		return err
+	}
+	if err := os.Rename(temp, p.dest.path); err != nil {
+		return err
+	}
+	if p.summer != nil {
+		if err := os.Rename(checksumPath(temp), checksumPath(p.dest.path)); err != nil {
+			return err
+		}
+	}
+	return p.dest.settle()
+}
+
+func (p *pendingFile) Abort() {
+	_ = p.finish(false)
+	p.dest.abandon()
+}
+
+// A diskFile is a file being written, perhaps with its checksum file.
+type diskFile struct {
+	shown            string
+	data, sums       *os.File
+	summer           *summer
+	written, flushed int64
+}
+
+func (f *diskFile) create(path string, checksum bool) (err error) {
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	if f.data, err = os.OpenFile(path, flags, 0o666); err != nil || !checksum {
+		return writeError(f.shown, err)
+	}
+	if f.sums, err = os.OpenFile(checksumPath(path), flags, 0o666); err != nil {
+		_ = f.finish(false)
+		return writeError(f.shown, err)
+	}
+	f.summer = newSummer(f.sums)
+	return nil
+}
+
+// writebackBytes is how often the disk is told to start on what has been
+// written, so that the final sync finds little left.
+const writebackBytes = 4 << 20
+
+func (f *diskFile) Write(p []byte) (int, error) {
+	if f.data == nil {
+		return 0, fs.ErrClosed
+	}
+	n, err := f.data.Write(p)
+	if f.summer != nil {
+		f.summer.add(p[:n])
+	}
+	if f.written += int64(n); f.written-f.flushed >= writebackBytes {
+		startWriteback(f.data, f.flushed, f.written-f.flushed)
+		f.flushed = f.written
+	}
+	return n, writeError(f.shown, err)
+}
+
+// finish closes the files, unless it has done so.
+func (f *diskFile) finish(sync bool) (err error) {
+	if f.sums != nil {
+		err = f.summer.finish()
+	}
+	for _, file := range []*os.File{f.data, f.sums} {
+		if file != nil && sync && err == nil {
+			err = file.Sync()
+		}
+		if file != nil {
+			err = errors.Join(err, file.Close())
+		}
+	}
+	f.data, f.sums = nil, nil
+	return writeError(f.shown, err)
+}

@@ -1,0 +1,47 @@
+//go:build unix
+
+package vfs
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+func tryLock(f *os.File) error {
+	err := unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return errLocked
+	}
+	return err
+}
+
+// syncDir passes over a folder that may not be read, or cannot be synced.
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err == nil {
+		err = errors.Join(dir.Sync(), dir.Close())
+	}
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, unix.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
+}
+
+// inheritAccess keeps a private output private when it is replaced. Some file
+// systems have no modes, and only root may give a file away.
+func inheritAccess(path string, old fs.FileInfo) {
+	mode := old.Mode() & (fs.ModePerm | fs.ModeSticky)
+	if old.IsDir() {
+		mode |= old.Mode()&fs.ModeSetgid | 0o700
+	}
+	if owner, ok := old.Sys().(*syscall.Stat_t); ok && os.Chown(path, int(owner.Uid), int(owner.Gid)) != nil {
+		if os.Chown(path, -1, int(owner.Gid)) != nil {
+			mode &^= 0o070
+		}
+	}
+	_ = os.Chmod(path, mode)
+}

@@ -1,0 +1,209 @@
+package writable
+
+import (
+	"encoding"
+	"encoding/binary"
+	"fmt"
+	"reflect"
+	"sync"
+)
+
+// Go types for the classes that no built-in type stands for.
+type (
+	// Text is a Text as a view of its bytes, which need not be UTF-8. A decoded
+	// Text lasts only as long as the wire bytes do; a string is a copy.
+	Text []byte
+	// VInt is a VIntWritable.
+	VInt int32
+	// VLong is a VLongWritable.
+	VLong int64
+	// Null is a NullWritable.
+	Null struct{}
+	// MD5 is an MD5Hash.
+	MD5 [16]byte
+	// Raw is a view of the wire form of any class.
+	Raw []byte
+)
+
+// A Record is a Go type that names its Java class, as a SequenceFile's header
+// requires. It may also have a method HashCode() int32, and may implement
+// [encoding.TextAppender] or [Marshaler].
+type Record interface{ JavaClass() string }
+
+// A Marshaler writes and reads its own wire form, which no layout describes.
+// Its type is opaque, so it can be a job's value but not its key.
+type Marshaler interface {
+	AppendWritable(dst []byte) ([]byte, error)
+	// DecodeWritable must use up wire exactly.
+	DecodeWritable(wire []byte) error
+}
+
+// A Coder converts between a Go type and its wire form. It is safe for
+// concurrent use.
+//
+//	int8, int16, int32, int64   ByteWritable, ShortWritable, IntWritable, LongWritable
+//	float32, float64, bool      FloatWritable, DoubleWritable, BooleanWritable
+//	string, Text                Text
+//	[]byte                      BytesWritable, decoded as a view
+//	struct                      its fields, in order
+//	[]T                         an int count, then the elements
+//
+// A field's tag may choose another form: `writable:"utf"` for a string that
+// Java wrote with writeUTF, `writable:"vint"`, or `writable:"vint[text]"` for a
+// slice. `writable:"-"` leaves a field out.
+type Coder[T any] struct {
+	typ    *Type
+	append func(dst []byte, v *T) ([]byte, error)
+	decode func(wire []byte, v *T) error
+}
+
+// For returns the Coder of T.
+func For[T any]() (*Coder[T], error) {
+	if c, ok := builtInCoder[T](); ok {
+		return c, nil
+	}
+	c := &Coder[T]{}
+	var zero any = new(T)
+	if _, ok := zero.(Marshaler); ok {
+		c.typ = rawType
+		c.append = func(dst []byte, v *T) ([]byte, error) { return any(v).(Marshaler).AppendWritable(dst) }
+		c.decode = func(wire []byte, v *T) error { return any(v).(Marshaler).DecodeWritable(wire) }
+	} else if err := c.reflectOn(); err != nil {
+		return nil, fmt.Errorf("writable: %s: %w", reflect.TypeFor[T](), err)
+	}
+	c.adoptMethods(zero)
+	return c, nil
+}
+
+// Type returns the type that T stands for.
+func (c *Coder[T]) Type() *Type { return c.typ }
+
+// Append appends the wire form of *v. A v that points into a long-lived value
+// avoids an allocation.
+func (c *Coder[T]) Append(dst []byte, v *T) ([]byte, error) { return c.append(dst, v) }
+
+// Decode sets *v from wire, which must hold exactly one value.
+func (c *Coder[T]) Decode(wire []byte, v *T) error { return c.decode(wire, v) }
+
+func (c *Coder[T]) reflectOn() (err error) {
+	if c.typ, err = typeOfGo(reflect.TypeFor[T](), 0); err != nil {
+		return err
+	}
+	plan := newPlan(reflect.TypeFor[T](), c.typ)
+	c.append = func(dst []byte, v *T) ([]byte, error) { return plan.append(dst, reflect.ValueOf(v).Elem()) }
+	c.decode = func(wire []byte, v *T) error {
+		if err := c.typ.Check(wire); err != nil {
+			return err
+		}
+		plan.decode(wire, reflect.ValueOf(v).Elem())
+		return nil
+	}
+	return nil
+}
+
+// adoptMethods gives the type T's own class name, hash and text form.
+func (c *Coder[T]) adoptMethods(zero any) {
+	type hasher interface{ HashCode() int32 }
+	record, named := zero.(Record)
+	_, hashes := zero.(hasher)
+	_, prints := zero.(encoding.TextAppender)
+	if !named && !hashes && !prints {
+		return
+	}
+	c.typ = c.typ.WithClass(c.typ.class)
+	if named {
+		c.typ.class = record.JavaClass()
+	}
+	values := sync.Pool{New: func() any { return new(T) }}
+	if hashes {
+		c.typ.hash = func(wire []byte) (int32, error) {
+			v := values.Get().(*T)
+			defer values.Put(v)
+			if err := c.decode(wire, v); err != nil {
+				return 0, err
+			}
+			return any(v).(hasher).HashCode(), nil
+		}
+	}
+	if prints {
+		c.typ.text = func(dst, wire []byte) ([]byte, error) {
+			v := values.Get().(*T)
+			defer values.Put(v)
+			if err := c.decode(wire, v); err != nil {
+				return dst, err
+			}
+			return any(v).(encoding.TextAppender).AppendText(dst)
+		}
+	}
+}
+
+// builtInCoder serves the commonest types without reflection.
+func builtInCoder[T any]() (*Coder[T], bool) {
+	var c any
+	switch any((*T)(nil)).(type) {
+	case *int32:
+		c = &Coder[int32]{IntType, appendInt32, decodeInt32}
+	case *int64:
+		c = &Coder[int64]{LongType, appendInt64, decodeInt64}
+	case *Text:
+		c = &Coder[Text]{TextType, appendTextOf[Text], decodeTextOf[Text]}
+	case *string:
+		c = &Coder[string]{TextType, appendTextOf[string], decodeTextOf[string]}
+	case *Raw:
+		c = &Coder[Raw]{rawType, appendRaw, decodeRaw}
+	}
+	coder, ok := c.(*Coder[T])
+	return coder, ok
+}
+
+func appendInt32(dst []byte, v *int32) ([]byte, error) {
+	return binary.BigEndian.AppendUint32(dst, uint32(*v)), nil
+}
+
+func decodeInt32(wire []byte, v *int32) error {
+	if len(wire) != 4 {
+		return IntType.Check(wire)
+	}
+	*v = int32(binary.BigEndian.Uint32(wire))
+	return nil
+}
+
+func appendInt64(dst []byte, v *int64) ([]byte, error) {
+	return binary.BigEndian.AppendUint64(dst, uint64(*v)), nil
+}
+
+func decodeInt64(wire []byte, v *int64) error {
+	if len(wire) != 8 {
+		return LongType.Check(wire)
+	}
+	*v = int64(binary.BigEndian.Uint64(wire))
+	return nil
+}
+
+func appendTextOf[S Text | string](dst []byte, v *S) ([]byte, error) {
+	if n := len(*v); n <= 127 {
+		return append(append(dst, byte(n)), *v...), nil
+	}
+	dst, err := TextType.appendLength(dst, len(*v))
+	return append(dst, *v...), err
+}
+
+func decodeTextOf[S Text | string](wire []byte, v *S) error {
+	if isShortText(wire) {
+		*v = S(wire[1:len(wire):len(wire)])
+		return nil
+	}
+	if err := TextType.Check(wire); err != nil {
+		return err
+	}
+	payload, _ := TextType.cutPayload(wire)
+	*v = S(payload)
+	return nil
+}
+
+func appendRaw(dst []byte, v *Raw) ([]byte, error) { return append(dst, *v...), nil }
+
+func decodeRaw(wire []byte, v *Raw) error {
+	*v = wire[:len(wire):len(wire)]
+	return nil
+}
