@@ -1,0 +1,143 @@
+// Package partfile decides which partition a key belongs to: by hash, as
+// HashPartitioner does, or by a list of split points, as TotalOrderPartitioner
+// does. It reads and writes such lists, and makes them by sampling.
+package partfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/vfs"
+	"github.com/seqtool/seqtool/writable"
+)
+
+// MaxPartitions is the most partitions that a list may have.
+const MaxPartitions = 1 << 20
+
+// ErrKeyClass reports a list that was made for other keys.
+var ErrKeyClass = errors.New("wrong key class")
+
+// maxListBytes bounds the keys of a list that is read.
+const maxListBytes = 256 << 20
+
+// HashPartition returns HashPartitioner's choice among n partitions for a key's
+// hashCode; see [writable.Type.Hash].
+func HashPartition(hash int32, n int) int { return int(hash&0x7fffffff) % n }
+
+// A List holds split points that rise strictly. It is safe for concurrent use.
+type List struct {
+	order  *writable.Order
+	keys   [][]byte // in wire form
+	groups [][]byte // the part of their sort keys that is compared
+}
+
+// New returns the list with the given split points, in wire form.
+func New(order *writable.Order, keys [][]byte) (*List, error) {
+	l := &List{order: order}
+	for _, key := range keys {
+		if err := l.add(key); err != nil {
+			return nil, err
+		}
+	}
+	return l, nil
+}
+
+func (l *List) add(key []byte) error {
+	if l.Partitions() == MaxPartitions {
+		return fmt.Errorf("a list has at most %d partitions", MaxPartitions)
+	}
+	sortKey, err := l.order.AppendSortKey(nil, key)
+	if err != nil {
+		return fmt.Errorf("split point %d %w", len(l.keys)+1, err)
+	}
+	group := l.order.Group(sortKey)
+	if last := len(l.keys) - 1; last >= 0 && bytes.Compare(l.groups[last], group) >= 0 {
+		before, _ := l.order.Type().AppendText(nil, l.keys[last])
+		after, _ := l.order.Type().AppendText(nil, key)
+		return fmt.Errorf("split points must rise, but %.60q follows %.60q", after, before)
+	}
+	l.keys, l.groups = append(l.keys, bytes.Clone(key)), append(l.groups, group)
+	return nil
+}
+
+// Read reads a list, and checks it as TotalOrderPartitioner does: the key class
+// must be the order's, and the points must rise.
+func Read(src io.Reader, order *writable.Order) (*List, error) {
+	r, err := seqfile.NewRawReader(src, seqfile.ReaderOptions{Concurrency: 1})
+	if err != nil {
+		return nil, err
+	}
+	header := r.Header()
+	if has, _ := header.Types(); has.Class() != order.Type().Class() && order.Type().Class() != "" {
+		return nil, fmt.Errorf("%w: the list has %s and the data has %s", ErrKeyClass, has, order.Type())
+	}
+	l := &List{order: order}
+	for size := 0; r.Next(); {
+		if size += len(r.Key()); size > maxListBytes {
+			return nil, errors.New("the list's keys are over the limit of 256 MiB")
+		}
+		if err := l.add(r.Key()); err != nil {
+			return nil, err
+		}
+	}
+	if r.Err() != nil {
+		return nil, r.Err()
+	}
+	return l, nil
+}
+
+// Load is [Read] for a path.
+func Load(fsys vfs.FS, path string, order *writable.Order) (*List, error) {
+	file, err := fsys.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	l, err := Read(file, order)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return l, nil
+}
+
+// Write writes the list in the form that Hadoop's InputSampler uses. The same
+// list gives the same bytes.
+func (l *List) Write(dst io.Writer) error {
+	w, err := seqfile.NewRawWriter(dst, l.order.Type(), writable.NullType, seqfile.WriterOptions{
+		Compression: seqfile.Record, Concurrency: 1, Sync: seqfile.SyncFrom(string(bytes.Join(l.keys, nil))),
+	})
+	if err != nil {
+		return err
+	}
+	for _, key := range l.keys {
+		if err := w.Write(key, nil); err != nil {
+			return err
+		}
+	}
+	return w.Close()
+}
+
+// Partitions returns the number of partitions: one more than the points.
+func (l *List) Partitions() int { return len(l.keys) + 1 }
+
+// Points returns the split points in wire form. Do not change them.
+func (l *List) Points() [][]byte { return l.keys }
+
+// Find returns the partition of a key, given as [writable.Order.AppendSortKey]
+// makes it. A key equal to a split point goes to the higher partition, and all
+// keys of a group go to one.
+func (l *List) Find(sortKey []byte) int {
+	group := l.order.Group(sortKey)
+	low, high := 0, len(l.groups)
+	for low < high {
+		if middle := (low + high) / 2; bytes.Compare(l.groups[middle], group) <= 0 {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low
+}

@@ -1,0 +1,51 @@
+package seqfile
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/seqtool/seqtool/writable"
+)
+
+var errStoredSize = errors.New("compressed data is over the format's limit of 2 GiB")
+
+// encode compresses the records into stored.
+func (b *batch) encode(f *form) error {
+	if f.compression == Block {
+		return b.encodeBlock(f)
+	}
+	return b.encodeRecords(f)
+}
+
+func (b *batch) encodeBlock(f *form) (err error) {
+	b.stored = writable.AppendVLong(b.stored, int64(b.count))
+	for _, section := range b.sections {
+		start := len(b.stored)
+		if b.stored, err = f.codec.Encode(b.stored, section); err != nil {
+			return err
+		}
+		if len(b.stored)-start > math.MaxInt32 {
+			return errStoredSize
+		}
+		var room [maxVIntBytes]byte
+		b.stored = slices.Insert(b.stored, start, writable.AppendVLong(room[:0], int64(len(b.stored)-start))...)
+	}
+	return nil
+}
+
+func (b *batch) encodeRecords(f *form) (err error) {
+	for c := b.cursor(); c.left > 0; {
+		key, value := c.next()
+		start := len(b.stored)
+		if b.stored, err = f.codec.Encode(append(appendRecordPrefix(b.stored, 0, 0), key...), value); err != nil {
+			return err
+		}
+		total := len(b.stored) - start - recordPrefix
+		if total > math.MaxInt32 {
+			return errStoredSize
+		}
+		appendRecordPrefix(b.stored[:start], total, len(key))
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package seqfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+
+	"github.com/seqtool/seqtool/vfs"
+	"github.com/seqtool/seqtool/writable"
+)
+
+// Open reads a local file, checked against its .NAME.crc if it has one.
+func Open[K, V any](path string, o ReaderOptions) (*Reader[K, V], error) {
+	file, err := vfs.Local{}.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	var r *Reader[K, V]
+	raw, err := NewRawReader(file, o)
+	if err == nil {
+		r, err = NewReader[K, V](raw)
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	r.file = file
+	return r, nil
+}
+
+// WriteFile writes a local file. It appears, and replaces any old one, only once it is whole.
+func WriteFile[K, V any](path string, pairs iter.Seq2[K, V], o WriterOptions) error {
+	return vfs.WriteFile(vfs.Local{}, path, vfs.CreateOptions{Replace: true}, func(dst io.Writer) error {
+		w, err := NewWriter[K, V](dst, o)
+		if err != nil {
+			return err
+		}
+		return w.writeAll(pairs)
+	})
+}
+
+// AppendFile adds records to a local file, in place; see [NewRawAppender]. After
+// an error or a panic the file is as it was. Success removes its stale .NAME.crc.
+func AppendFile[K, V any](path string, pairs iter.Seq2[K, V], o WriterOptions) (err error) {
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	w, err := newWriter[K, V](func(key, value *writable.Type) (*RawWriter, error) {
+		return NewRawAppender(file, key, value, o)
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	size, done := w.raw.flushed, false
+	defer func() {
+		if !done {
+			err = errors.Join(err, file.Truncate(size))
+		}
+	}()
+	if err := w.writeAll(pairs); err != nil {
+		return err
+	}
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	err = vfs.RemoveChecksum(path)
+	done = err == nil
+	return err
+}
+
+func (w *Writer[K, V]) writeAll(pairs iter.Seq2[K, V]) error {
+	for key, value := range pairs {
+		if err := w.Write(key, value); err != nil {
+			_ = w.Close()
+			return err
+		}
+	}
+	return w.Close()
+}

@@ -1,0 +1,275 @@
+package seqfile
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/internal/window"
+	"github.com/seqtool/seqtool/writable"
+)
+
+// Compression is the form of a file's body.
+type Compression uint8
+
+// The forms. Block is the smallest, and with zlib its checksums cover every record.
+const (
+	Block Compression = iota
+	Record
+	None
+)
+
+func (c Compression) String() string {
+	switch c {
+	case Block:
+		return "block"
+	case Record:
+		return "record"
+	case None:
+		return "none"
+	}
+	return fmt.Sprintf("Compression(%d)", uint8(c))
+}
+
+// A Header describes a file.
+type Header struct {
+	Version              int
+	KeyClass, ValueClass string
+	Compression          Compression
+	CodecClass           string // empty with None
+	Metadata             map[string]string
+	Sync                 [16]byte
+}
+
+const (
+	magic            = "SEQ"
+	latestVersion    = 6
+	maxClassBytes    = 1<<16 - 1
+	maxMetadataBytes = 16 << 20
+	maxMetadataPairs = 100_000
+
+	keyLayoutName   = "seqtool.key.layout"
+	valueLayoutName = "seqtool.value.layout"
+)
+
+// HasMagic reports whether a file that starts with head claims to be a SequenceFile.
+func HasMagic(head []byte) bool {
+	return len(head) > len(magic) && string(head[:len(magic)]) == magic && head[len(magic)] < '\t'
+}
+
+// Types returns the key and value types. For a custom class that is the layout
+// which a writer of this package stored in the metadata, or else it is opaque.
+func (h *Header) Types() (key, value *writable.Type) {
+	return h.typeOf(h.KeyClass, keyLayoutName), h.typeOf(h.ValueClass, valueLayoutName)
+}
+
+func (h *Header) typeOf(class, layoutName string) *writable.Type {
+	t := writable.Lookup(class)
+	if spec, stored := h.Metadata[layoutName]; stored && t.IsOpaque() {
+		if layout, err := writable.ParseType(spec); err == nil {
+			return layout.WithClass(class)
+		}
+	}
+	return t
+}
+
+func (h *Header) storeLayout(name string, t *writable.Type) {
+	delete(h.Metadata, name)
+	if !t.IsOpaque() && writable.Lookup(t.Class()).IsOpaque() {
+		h.Metadata[name] = t.Layout()
+	}
+}
+
+// codec returns nil for a file that is not compressed.
+func (h *Header) codec() (*codec.Codec, error) {
+	if h.Compression == None {
+		return nil, nil
+	}
+	return codec.Lookup(h.CodecClass)
+}
+
+// WriterOptions returns the options for a new file in this one's form and with
+// its metadata. A codec that cannot be written gives way to zlib.
+func (h *Header) WriterOptions() WriterOptions {
+	o := WriterOptions{Compression: h.Compression, Metadata: maps.Clone(h.Metadata), Sync: SyncFrom(string(h.Sync[:]))}
+	if c, err := h.codec(); err == nil && c != nil && c.CanWrite() {
+		o.Codec = c
+	}
+	return o
+}
+
+// SyncFrom derives a sync marker from a seed, for files that must come out the
+// same each time.
+func SyncFrom(seed string) [16]byte {
+	sum := sha256.Sum256([]byte(seed))
+	sum[0] = 0xf7 // rare in data, which makes searching for the marker fast
+	return [16]byte(sum[:16])
+}
+
+// ReadHeader reads the header at the start of r, and perhaps a little more.
+func ReadHeader(r io.Reader) (Header, error) {
+	var win window.Window
+	win.Reset(r, 0)
+	h, _, err := peekHeader(&win)
+	return h, err
+}
+
+// peekHeader parses the header that win starts with, and returns its size.
+func peekHeader(win *window.Window) (h Header, size int, err error) {
+	p := headerParser{win: win}
+	h = p.parse()
+	switch {
+	case p.err != nil && win.Err() != nil && errors.Is(p.err, ErrCut):
+		return h, 0, win.Err()
+	case p.err != nil:
+		return h, 0, &CorruptError{Offset: win.Offset() + int64(p.at), Err: p.err, InHeader: true}
+	case strings.HasSuffix(h.KeyClass, ".RCFile$KeyBuffer"):
+		return h, 0, errors.New("this is an old Hive RCFile, which only borrows a SequenceFile's header")
+	}
+	return h, p.at, nil
+}
+
+// A headerParser stops at its first error.
+type headerParser struct {
+	win *window.Window
+	at  int
+	err error
+}
+
+func (p *headerParser) parse() (h Header) {
+	p.win.Fill(len(magic))
+	if head := p.win.Bytes(); !strings.HasPrefix(magic, string(head[:min(len(head), len(magic))])) {
+		p.fail("this is not a SequenceFile: it does not start with %s", magic)
+	}
+	if h.Version = int(p.number(4) & 0xff); h.Version > latestVersion {
+		p.fail("version %d is not one of 1 to %d", h.Version, latestVersion)
+	}
+	h.KeyClass, h.ValueClass = p.class(h.Version), p.class(h.Version)
+	h.Compression = None
+	if h.Version >= 3 && p.flag() {
+		h.Compression, h.CodecClass = Record, codec.Zlib.Class()
+	}
+	if h.Version >= 4 && p.flag() {
+		if h.Compression == None {
+			p.fail("the header says blocks but no compression")
+		}
+		h.Compression = Block
+	}
+	if h.Version >= 5 && h.Compression != None {
+		h.CodecClass = p.class(h.Version)
+	}
+	h.Metadata = map[string]string{}
+	if h.Version >= 6 {
+		p.metadata(h.Metadata)
+	}
+	if h.Version >= 2 {
+		copy(h.Sync[:], p.bytes(len(h.Sync)))
+	}
+	return h
+}
+
+func (p *headerParser) fail(format string, args ...any) {
+	if p.err == nil {
+		p.err = fmt.Errorf(format, args...)
+	}
+}
+
+func (p *headerParser) bytes(n int) []byte {
+	if p.err == nil && !p.win.Fill(p.at+n) {
+		p.fail("%w inside its header", ErrCut)
+	}
+	if p.err != nil {
+		return nil
+	}
+	p.at += n
+	return p.win.Bytes()[p.at-n : p.at]
+}
+
+func (p *headerParser) number(size int) (n int64) {
+	for _, b := range p.bytes(size) {
+		n = n<<8 | int64(b)
+	}
+	return n
+}
+
+func (p *headerParser) vint() int64 {
+	p.win.Fill(p.at + maxVIntBytes)
+	n, size := writable.ReadVLong(p.win.Bytes()[p.at:])
+	if size == 0 {
+		size = maxVIntBytes
+	}
+	p.bytes(size)
+	return n
+}
+
+func (p *headerParser) flag() bool {
+	b := p.number(1)
+	if b > 1 {
+		p.fail("a flag in the header is %#x", b)
+	}
+	return b == 1
+}
+
+func (p *headerParser) class(version int) string {
+	var length int64
+	if version < 4 {
+		length = p.number(2)
+	} else {
+		length = p.vint()
+	}
+	if length <= 0 || length > maxClassBytes {
+		p.fail("a class name in the header has a length of %d", length)
+	}
+	return string(p.bytes(int(length)))
+}
+
+var errMetadataSize = fmt.Errorf("the metadata is over its limit of %d pairs or %d MiB", maxMetadataPairs, maxMetadataBytes>>20)
+
+func (p *headerParser) metadata(into map[string]string) {
+	pairs, room := p.number(4), int64(maxMetadataBytes)
+	if pairs > maxMetadataPairs {
+		p.fail("%w", errMetadataSize)
+	}
+	text := func() string {
+		length := p.vint()
+		if room -= length; length < 0 || room < 0 {
+			p.fail("%w", errMetadataSize)
+		}
+		return string(p.bytes(int(length)))
+	}
+	for ; pairs > 0 && p.err == nil; pairs-- {
+		name := text()
+		into[name] = text()
+	}
+}
+
+func (h *Header) appendTo(dst []byte) ([]byte, error) {
+	if max(len(h.KeyClass), len(h.ValueClass)) > maxClassBytes {
+		return nil, errors.New("a class name is too long")
+	}
+	text := func(s string) { dst = append(writable.AppendVLong(dst, int64(len(s))), s...) }
+	dst = append(append(dst, magic...), latestVersion)
+	text(h.KeyClass)
+	text(h.ValueClass)
+	dst = append(dst, [...]string{Block: "\x01\x01", Record: "\x01\x00", None: "\x00\x00"}[h.Compression]...)
+	if h.Compression != None {
+		text(h.CodecClass)
+	}
+	dst = binary.BigEndian.AppendUint32(dst, uint32(len(h.Metadata)))
+	size := 0
+	for _, name := range slices.Sorted(maps.Keys(h.Metadata)) {
+		text(name)
+		text(h.Metadata[name])
+		size += len(name) + len(h.Metadata[name])
+	}
+	if len(h.Metadata) > maxMetadataPairs || size > maxMetadataBytes {
+		return nil, errMetadataSize
+	}
+	return append(dst, h.Sync[:]...), nil
+}

@@ -1,0 +1,125 @@
+package seqfile
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/seqtool/seqtool/writable"
+)
+
+// A pair holds one record, so that coding it allocates nothing.
+type pair[K, V any] struct {
+	keys   *writable.Coder[K]
+	values *writable.Coder[V]
+	key    K
+	value  V
+}
+
+func (p *pair[K, V]) init() (err error) {
+	if p.keys, err = writable.For[K](); err == nil {
+		p.values, err = writable.For[V]()
+	}
+	return err
+}
+
+// A Reader decodes records into Go values; see [writable.Coder] for the types.
+type Reader[K, V any] struct {
+	raw  *RawReader
+	pair pair[K, V]
+	file io.Closer
+	err  error
+}
+
+// NewReader fails unless K and V stand for the file's classes. A struct with no
+// JavaClass method stands for any custom class, and [writable.Raw] for any class.
+func NewReader[K, V any](raw *RawReader) (*Reader[K, V], error) {
+	r := &Reader[K, V]{raw: raw}
+	if err := r.pair.init(); err != nil {
+		return nil, err
+	}
+	key, value := raw.header.Types()
+	if wantKey, wantValue := r.pair.keys.Type(), r.pair.values.Type(); !agree(key, wantKey) || !agree(value, wantValue) {
+		return nil, fmt.Errorf("the file holds %s and %s, not %s and %s", key, value, wantKey, wantValue)
+	}
+	return r, nil
+}
+
+// Header returns the file's header.
+func (r *Reader[K, V]) Header() Header { return r.raw.header }
+
+// All yields the records that are left. Check [Reader.Err] after the loop.
+// A [writable.Text] or []byte in a record lasts only until the next record.
+func (r *Reader[K, V]) All() iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		for r.next() && yield(r.pair.key, r.pair.value) {
+		}
+	}
+}
+
+func (r *Reader[K, V]) next() bool {
+	if r.err != nil || !r.raw.Next() {
+		return false
+	}
+	p := &r.pair
+	if err := p.keys.Decode(r.raw.key, &p.key); err != nil {
+		r.err = fmt.Errorf("offset %d: a key %w", r.raw.offset, err)
+	} else if err := p.values.Decode(r.raw.value, &p.value); err != nil {
+		r.err = fmt.Errorf("offset %d: a value %w", r.raw.offset, err)
+	}
+	return r.err == nil
+}
+
+// Err returns the error that ended reading, if any.
+func (r *Reader[K, V]) Err() error { return cmp.Or(r.err, r.raw.Err()) }
+
+// Close closes the raw reader, and the file if [Open] opened it.
+func (r *Reader[K, V]) Close() error {
+	err := r.raw.Close()
+	if r.file != nil {
+		err, r.file = r.file.Close(), nil
+	}
+	return err
+}
+
+// A Writer encodes Go values as records; see [writable.Coder] for the types.
+type Writer[K, V any] struct {
+	raw  *RawWriter
+	pair pair[K, V]
+	wire []byte
+}
+
+// NewWriter starts a file. A struct must have a JavaClass method.
+func NewWriter[K, V any](dst io.Writer, o WriterOptions) (*Writer[K, V], error) {
+	return newWriter[K, V](func(key, value *writable.Type) (*RawWriter, error) { return NewRawWriter(dst, key, value, o) })
+}
+
+func newWriter[K, V any](start func(key, value *writable.Type) (*RawWriter, error)) (*Writer[K, V], error) {
+	w := &Writer[K, V]{}
+	err := w.pair.init()
+	if err == nil {
+		w.raw, err = start(w.pair.keys.Type(), w.pair.values.Type())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// Write adds a record.
+func (w *Writer[K, V]) Write(key K, value V) (err error) {
+	p := &w.pair
+	p.key, p.value = key, value
+	if w.wire, err = p.keys.Append(w.wire[:0], &p.key); err != nil {
+		return fmt.Errorf("key: %w", err)
+	}
+	keyEnd := len(w.wire)
+	if w.wire, err = p.values.Append(w.wire, &p.value); err != nil {
+		return fmt.Errorf("value: %w", err)
+	}
+	return w.raw.Write(w.wire[:keyEnd], w.wire[keyEnd:])
+}
+
+// Close writes all that is buffered. It does not close the destination.
+func (w *Writer[K, V]) Close() error { return w.raw.Close() }

@@ -1,0 +1,242 @@
+package seqfile
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+
+	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/internal/pipeline"
+	"github.com/seqtool/seqtool/writable"
+)
+
+// WriterOptions tune a writer. The zero value gives blocks of zlib, which every Hadoop reads.
+type WriterOptions struct {
+	Compression Compression
+	// Codec is [codec.Zlib] by default. None ignores it.
+	Codec    *codec.Codec
+	Metadata map[string]string
+	// BlockBytes is the size of keys and values at which a block ends. The
+	// default is Hadoop's: 1,000,000.
+	BlockBytes int
+	// Sync is the marker between splits. The default is random; see [SyncFrom].
+	Sync [16]byte
+	// Concurrency and MaxRecordBytes are as in [ReaderOptions].
+	Concurrency, MaxRecordBytes int
+}
+
+const (
+	defaultBlockBytes = 1_000_000
+	syncInterval      = 102400 // Hadoop's
+	flushBytes        = 256 << 10
+	// maxBlockRecords ends a block of empty records, which never fills.
+	maxBlockRecords = 1 << 22
+)
+
+// A RawWriter writes records given as wire bytes. Its first failed write sticks.
+type RawWriter struct {
+	dst        io.Writer
+	header     Header
+	form       form
+	blockBytes int
+	err        error
+
+	out      []byte
+	flushed  int64 // the file offset of out
+	lastSync int64 // where the latest sync ends
+	// A marker that was chosen, not drawn, might occur in the data.
+	guardMarker bool
+	markers     int // how often it belongs in out
+
+	queue *pipeline.Ordered[batch] // nil with None
+	batch *batch                   // being filled
+}
+
+// NewRawWriter starts a file. The layout of a custom class is stored in the
+// metadata, where [Header.Types] finds it.
+func NewRawWriter(dst io.Writer, key, value *writable.Type, o WriterOptions) (*RawWriter, error) {
+	for _, t := range []*writable.Type{key, value} {
+		if t.Class() == "" {
+			return nil, fmt.Errorf("%w for %s", ErrNoClass, t)
+		}
+	}
+	if o.Compression > None {
+		return nil, fmt.Errorf("unknown %v", o.Compression)
+	}
+	h := Header{
+		Version: latestVersion, KeyClass: key.Class(), ValueClass: value.Class(), Compression: o.Compression,
+		Metadata: map[string]string{}, Sync: o.Sync,
+	}
+	maps.Copy(h.Metadata, o.Metadata)
+	h.storeLayout(keyLayoutName, key)
+	h.storeLayout(valueLayoutName, value)
+	if o.Codec = cmp.Or(o.Codec, codec.Zlib); o.Compression != None {
+		h.CodecClass = o.Codec.Class()
+	}
+	if h.Sync == [16]byte{} {
+		_, _ = rand.Read(h.Sync[:]) // it never fails
+	}
+	w, err := newRawWriter(dst, h, o)
+	if err != nil {
+		return nil, err
+	}
+	w.guardMarker, w.markers = h.Sync == o.Sync, 1
+	if w.out, err = h.appendTo(nil); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+func newRawWriter(dst io.Writer, h Header, o WriterOptions) (*RawWriter, error) {
+	w := &RawWriter{dst: dst, header: h, blockBytes: batchBytes}
+	w.form = form{compression: h.Compression, codec: o.Codec, limit: limitOr(o.MaxRecordBytes)}
+	w.form.key, w.form.value = h.Types()
+	if h.Compression == None {
+		return w, nil
+	}
+	if !o.Codec.CanWrite() {
+		return nil, fmt.Errorf("%s can be read but not written", o.Codec.Name())
+	}
+	if h.Compression == Block {
+		w.blockBytes = cmp.Or(max(o.BlockBytes, 0), defaultBlockBytes)
+	}
+	w.queue = pipeline.New(o.Concurrency, func(b *batch) { b.err = b.encode(&w.form) })
+	w.batch = w.queue.Next()
+	return w, nil
+}
+
+// Write adds a record. It refuses one that does not fit the file's types or is
+// over the size limit, and the file stays usable.
+func (w *RawWriter) Write(key, value []byte) error {
+	size := len(key) + len(value)
+	switch {
+	case w.err != nil:
+		return w.err
+	case size > w.form.limit:
+		return fmt.Errorf("a record of %d bytes is %w of %d", size, codec.ErrTooLarge, w.form.limit)
+	}
+	if err := w.form.check(key, value); err != nil {
+		return err
+	}
+	if w.queue == nil {
+		w.syncIfDue()
+		w.out = append(append(appendRecordPrefix(w.out, size, len(key)), key...), value...)
+		return w.flushIfFull()
+	}
+	if w.batch.size()+size > w.form.limit {
+		w.submit()
+	}
+	w.batch.add(key, value)
+	if w.batch.size() >= w.blockBytes || w.batch.count >= w.maxCount() {
+		w.submit()
+	}
+	return w.err
+}
+
+func (w *RawWriter) maxCount() int {
+	if w.form.compression == Record {
+		return batchBytes / 16
+	}
+	return min(maxBlockRecords, w.form.limit)
+}
+
+// Flush ends the current block and writes all that is buffered.
+func (w *RawWriter) Flush() error {
+	w.drain()
+	return w.flush()
+}
+
+// Close flushes. It does not close the destination.
+func (w *RawWriter) Close() error {
+	if w.err == fs.ErrClosed { //nolint:errorlint // only our own mark
+		return nil
+	}
+	err := w.Flush()
+	w.err = cmp.Or(err, fs.ErrClosed)
+	return err
+}
+
+func appendRecordPrefix(dst []byte, total, key int) []byte {
+	return binary.BigEndian.AppendUint64(dst, uint64(total)<<32|uint64(key))
+}
+
+func (w *RawWriter) syncIfDue() {
+	if w.flushed+int64(len(w.out)) >= w.lastSync+syncInterval {
+		w.appendSync()
+	}
+}
+
+func (w *RawWriter) appendSync() {
+	w.out = append(append(w.out, syncEscape...), w.header.Sync[:]...)
+	w.lastSync = w.flushed + int64(len(w.out))
+	w.markers++
+}
+
+func (w *RawWriter) flushIfFull() error {
+	if len(w.out) < flushBytes {
+		return w.err
+	}
+	return w.flush()
+}
+
+func (w *RawWriter) flush() error {
+	if w.err == nil && w.guardMarker && bytes.Count(w.out, w.header.Sync[:]) > w.markers {
+		w.err = errors.New("a record holds the file's own sync marker, which would break its splits")
+	}
+	if w.err == nil && len(w.out) > 0 {
+		_, w.err = w.dst.Write(w.out)
+	}
+	w.flushed += int64(len(w.out))
+	w.out, w.markers = reuse(w.out), 0
+	return w.err
+}
+
+// submit hands the batch to the workers and makes room for the next.
+func (w *RawWriter) submit() {
+	if w.batch.count == 0 {
+		return
+	}
+	size := w.batch.size()
+	w.queue.Submit()
+	for w.queue.Full() || w.queue.Len()*size > inFlightBytes {
+		w.collect()
+	}
+	w.batch = w.queue.Next()
+}
+
+func (w *RawWriter) drain() {
+	if w.queue == nil {
+		return
+	}
+	for w.submit(); w.queue.Len() > 0; {
+		w.collect()
+	}
+}
+
+func (w *RawWriter) collect() {
+	b := w.queue.Take()
+	if w.err = cmp.Or(w.err, b.err); w.err == nil {
+		w.writeFrames(b.stored)
+	}
+	b.reset(0)
+}
+
+// writeFrames writes a block without its sync, or any number of records.
+func (w *RawWriter) writeFrames(frames []byte) {
+	if w.form.compression == Block {
+		w.appendSync()
+		w.out, frames = append(w.out, frames...), nil
+	}
+	for len(frames) > 0 {
+		total, _ := recordLengths(frames)
+		w.syncIfDue()
+		w.out, frames = append(w.out, frames[:recordPrefix+total]...), frames[recordPrefix+total:]
+	}
+	_ = w.flushIfFull() // it sticks
+}

@@ -1,0 +1,88 @@
+package textkv
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ErrEncoding reports bytes that the text's encoding has no character for.
+var ErrEncoding = errors.New("the bytes are not valid in the text's encoding")
+
+// encodingOf returns nil for bytes that pass through. A byte-order mark wins over the option.
+func (o Options) encodingOf(head []byte) (e encoding.Encoding, markSize int, err error) {
+	if o.Encoding != "" {
+		if e, err = htmlindex.Get(o.Encoding); err != nil {
+			return nil, 0, fmt.Errorf("unknown encoding %q: try a name such as gbk, shift_jis, windows-1252 or utf-16le", o.Encoding)
+		}
+	}
+	switch {
+	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
+		return nil, 3, nil
+	case bytes.HasPrefix(head, []byte("\xff\xfe")):
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), 2, nil
+	case bytes.HasPrefix(head, []byte("\xfe\xff")):
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), 2, nil
+	case e == unicode.UTF8:
+		return nil, 0, nil
+	}
+	return e, 0, nil
+}
+
+// Splittable reports whether a text can be read from the middle. One that needs
+// decoding, or whose quoted fields may span lines, cannot. It leaves src at its start.
+func Splittable(src io.ReadSeeker, o Options) (bool, error) {
+	if _, err := src.Seek(0, io.SeekStart); err != nil {
+		return false, err
+	}
+	head, err := io.ReadAll(io.LimitReader(src, 3))
+	if err != nil {
+		return false, err
+	}
+	e, _, err := o.encodingOf(head)
+	if err == nil {
+		_, err = src.Seek(0, io.SeekStart)
+	}
+	return e == nil && o.Quotes != CSVQuotes, err
+}
+
+func (r *LineReader) startDecoding(src io.Reader) error {
+	r.win.Reset(src, 0)
+	r.win.Fill(3)
+	e, markSize, err := r.options.encodingOf(r.win.Bytes())
+	if err != nil {
+		return err
+	}
+	if r.win.Skip(markSize); e == nil {
+		return nil
+	}
+	if err := r.win.Err(); err != nil {
+		return err
+	}
+	src = io.MultiReader(bytes.NewReader(bytes.Clone(r.win.Bytes())), src)
+	r.win.Reset(transform.NewReader(src, strictDecoder{e.NewDecoder(), e}), 0)
+	return nil
+}
+
+// A strictDecoder fails where a plain one would put in U+FFFD and lose the bytes.
+type strictDecoder struct {
+	transform.Transformer
+	encoding encoding.Encoding
+}
+
+func (d strictDecoder) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	nDst, nSrc, err = d.Transformer.Transform(dst, src, atEOF)
+	if bad := bytes.Index(dst[:nDst], []byte("\ufffd")); bad >= 0 {
+		// The text may really hold that character.
+		if back, _ := d.encoding.NewEncoder().Bytes(dst[:nDst]); !bytes.Equal(back, src[:nSrc]) {
+			return bad, nSrc, ErrEncoding
+		}
+	}
+	return nDst, nSrc, err
+}

@@ -1,0 +1,207 @@
+// Package textkv reads and writes Hadoop's text formats: lines as in
+// TextInputFormat, pairs as in KeyValueTextInputFormat, and TextOutputFormat.
+//
+// LF, CRLF and CR end lines. A byte-order mark is honoured; other bytes pass
+// through untouched. For a compressed file, wrap the stream with package codec.
+package textkv
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/internal/window"
+)
+
+// Options say how a text is read. The zero value reads as Hadoop does by default.
+type Options struct {
+	// Separator stands between key and value, and is used whole. The default is
+	// a tab. [Whitespace] stands for any run of blanks.
+	Separator string
+	Quotes    Quotes
+	// SkipLines passes over a title or header.
+	SkipLines int
+	// Encoding names a legacy encoding, such as "gbk", to turn into UTF-8.
+	Encoding string
+	// MaxLineBytes limits a line. The default is [codec.DefaultLimit].
+	MaxLineBytes int
+}
+
+// A LineError reports a line that cannot be read.
+type LineError struct {
+	Line int64 // from 1
+	Err  error
+}
+
+func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *LineError) Unwrap() error { return e.Err }
+
+// A LineReader hands out every line, blank ones too, and allocates nothing for them.
+type LineReader struct {
+	win     window.Window
+	options Options
+	line    []byte
+	ending  []byte
+	offset  int64
+	number  int64 // lines read, from first on
+	err     error // io.EOF after a clean end
+
+	lf, cr int64 // no such byte lies between the window's start and this offset
+
+	// Only for splits.
+	file       io.ReadSeeker
+	first, end int64
+}
+
+// NewLineReader reads a whole text.
+func NewLineReader(src io.Reader, o Options) (*LineReader, error) {
+	o.MaxLineBytes = cmp.Or(max(o.MaxLineBytes, 0), codec.DefaultLimit)
+	r := &LineReader{options: o, end: math.MaxInt64}
+	if err := r.startDecoding(src); err != nil {
+		return nil, err
+	}
+	for skipped := 0; skipped < o.SkipLines && r.Next(); {
+		skipped++
+	}
+	return r, nil
+}
+
+// NewSplitLineReader reads the lines that Hadoop gives to the split from start
+// up to end: those that begin after start and no later than end. The first line
+// goes to the split that starts at 0, and so does all of a text that is not
+// [Splittable].
+func NewSplitLineReader(src io.ReadSeeker, start, end int64, o Options) (*LineReader, error) {
+	splittable, err := Splittable(src, o)
+	if err != nil {
+		return nil, err
+	}
+	r, err := NewLineReader(src, o)
+	switch {
+	case err != nil || r.err != nil:
+		return r, err
+	case start >= end || !splittable && start > 0:
+		r.err = io.EOF
+		return r, nil
+	case !splittable:
+		return r, nil
+	}
+	r.end = end
+	if start == 0 || start < r.win.Offset() && r.number > 0 {
+		return r, nil
+	}
+	if _, err := src.Seek(start, io.SeekStart); err != nil {
+		return nil, err
+	}
+	r.win.Reset(src, start)
+	r.lf, r.cr = 0, 0
+	r.skipLine()
+	r.file, r.first, r.number = src, r.win.Offset(), 0
+	return r, nil
+}
+
+// skipLine passes over the line that the previous split owns, however long it is.
+func (r *LineReader) skipLine() {
+	for r.win.Offset() <= r.end && r.win.Fill(1) {
+		length := r.lineLength()
+		r.win.Skip(length)
+		if len(r.win.Bytes()) > 0 {
+			r.win.Skip(r.endingLength(0))
+			return
+		}
+	}
+}
+
+// lineLength returns the number of bytes at hand before the first line ending.
+func (r *LineReader) lineLength() int {
+	b, offset := r.win.Bytes(), r.win.Offset()
+	find := func(c byte, known int64) int64 {
+		from := int(max(known-offset, 0))
+		if from < len(b) && b[from] != c {
+			if i := bytes.IndexByte(b[from:], c); i >= 0 {
+				return offset + int64(from+i)
+			}
+			from = len(b)
+		}
+		return offset + int64(from)
+	}
+	r.lf, r.cr = find('\n', r.lf), find('\r', r.cr)
+	return int(min(r.lf, r.cr) - offset)
+}
+
+func (r *LineReader) endingLength(at int) int {
+	if r.win.Bytes()[at] == '\r' && r.win.Fill(at+2) && r.win.Bytes()[at+1] == '\n' {
+		return 2
+	}
+	return 1
+}
+
+// Next moves to the next line. When it returns false, check [LineReader.Err].
+func (r *LineReader) Next() bool {
+	if r.err != nil {
+		return false
+	}
+	if r.offset = r.win.Offset(); r.number == 0 && r.first == 0 {
+		r.offset = 0 // a byte-order mark counts as part of the first line
+	}
+	if r.offset > r.end {
+		r.err = io.EOF
+		return false
+	}
+	r.number++
+	length, ending := r.lineLength(), 0
+	for length == len(r.win.Bytes()) && length <= r.options.MaxLineBytes && r.win.Fill(length+1) {
+		length = r.lineLength()
+	}
+	switch {
+	case length > r.options.MaxLineBytes:
+		r.err = r.Locate(fmt.Errorf("the line is %w of %d bytes", codec.ErrTooLarge, r.options.MaxLineBytes))
+		return false
+	case length < len(r.win.Bytes()):
+		ending = r.endingLength(length)
+	case r.win.Err() != nil:
+		r.err = r.Locate(r.win.Err())
+		return false
+	case length == 0:
+		r.err = io.EOF
+		return false
+	}
+	b := r.win.Bytes()
+	r.line, r.ending = b[:length:length], b[length:length+ending]
+	r.win.Skip(length + ending)
+	return true
+}
+
+// Line returns the line without its ending. It lasts until the next call of Next.
+func (r *LineReader) Line() []byte { return r.line }
+
+// Offset returns where the line starts, which is TextInputFormat's key. It
+// counts bytes after any decoding.
+func (r *LineReader) Offset() int64 { return r.offset }
+
+// Err returns the error that ended reading, if any.
+func (r *LineReader) Err() error {
+	if errors.Is(r.err, io.EOF) {
+		return nil
+	}
+	return r.err
+}
+
+// Locate returns err as a [*LineError] at the current line, and ends reading.
+// A split must read the file's earlier part to count its lines.
+func (r *LineReader) Locate(err error) error {
+	r.err = cmp.Or(r.err, io.EOF)
+	if r.file != nil {
+		earlier, countErr := NewSplitLineReader(r.file, 0, max(r.first-1, 1), Options{MaxLineBytes: math.MaxInt})
+		for countErr == nil && earlier.Next() && earlier.offset < r.first {
+			r.number++
+		}
+		if r.file = nil; countErr != nil || earlier.Err() != nil {
+			return fmt.Errorf("offset %d: %w", r.offset, err)
+		}
+	}
+	return &LineError{r.number, err}
+}
