@@ -1,0 +1,205 @@
+package extsort
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math"
+	"os"
+)
+
+// The bounds of one run's read buffer.
+const (
+	minReadBytes = 16 << 10
+	maxReadBytes = 256 << 10
+)
+
+// A cursor reads one bucket of one run.
+type cursor struct {
+	key, value, record []byte // key is nil at the end
+	unread             []byte
+	largest            int
+
+	file    *os.File // nil for a run in memory
+	at, end int64
+	buffer  []byte
+}
+
+// need returns the least buffer that the cursor can work with.
+func (c *cursor) need() int {
+	if c.file == nil {
+		return 0
+	}
+	return int(min(int64(max(minReadBytes, c.largest)), c.end-c.at))
+}
+
+func (c *cursor) advance() error {
+	var size int
+	if c.key, c.value, size = parse(c.unread); size == 0 && c.at < c.end {
+		kept := copy(c.buffer, c.unread)
+		c.unread = c.buffer[:kept+int(min(int64(len(c.buffer)-kept), c.end-c.at))]
+		if _, err := c.file.ReadAt(c.unread[kept:], c.at); err != nil {
+			return err
+		}
+		c.at += int64(len(c.unread) - kept)
+		c.key, c.value, size = parse(c.unread)
+	}
+	if size == 0 && len(c.unread) > 0 {
+		return errors.New("a temporary file is damaged")
+	}
+	c.record, c.unread = c.unread[:size], c.unread[size:]
+	return nil
+}
+
+// A Merger hands out one bucket's records in order.
+type Merger struct {
+	ctx     context.Context
+	cursors []cursor
+	// A tournament: each inner node holds the loser of its match, and node 0 the winner.
+	tree    []contender
+	started bool
+	count   int
+	err     error
+}
+
+type contender struct {
+	prefix uint64 // of the key after the bucket; all ones at the end
+	cursor int
+}
+
+// Merge returns the records of a bucket. If there are too many runs to read at
+// once, it first merges some into longer ones.
+func (s *Sorter) Merge(ctx context.Context, bucket int) (*Merger, error) {
+	cursors, err := s.cursors(bucket)
+	for err == nil && needOf(cursors) > s.share && len(cursors) > 2 {
+		cursors, err = s.mergePass(ctx, cursors)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.newMerger(ctx, cursors), nil
+}
+
+func needOf(cursors []cursor) (need int) {
+	for i := range cursors {
+		need += cursors[i].need()
+	}
+	return need
+}
+
+// mergePass merges neighbours, which keeps the order stable, until the rest fits.
+func (s *Sorter) mergePass(ctx context.Context, cursors []cursor) (merged []cursor, _ error) {
+	for excess := needOf(cursors) - s.share; excess > 0 && len(cursors) > 1; {
+		count, need := 2, needOf(cursors[:2])
+		for ; count < len(cursors) && need+cursors[count].need() <= s.share && need < excess+minReadBytes; count++ {
+			need += cursors[count].need()
+		}
+		c, err := s.mergeToFile(ctx, cursors[:count])
+		if err != nil {
+			return nil, err
+		}
+		clear(cursors[:count])
+		merged, cursors, excess = append(merged, c), cursors[count:], excess-need+c.need()
+	}
+	return append(merged, cursors...), nil
+}
+
+func (s *Sorter) mergeToFile(ctx context.Context, cursors []cursor) (merged cursor, _ error) {
+	size := int64(0)
+	for _, c := range cursors {
+		size += int64(len(c.unread)) + c.end - c.at
+		merged.largest = max(merged.largest, c.largest)
+	}
+	out, err := s.reserve(size, nil)
+	if err != nil {
+		return merged, err
+	}
+	merged.file, merged.at, merged.end = out.file, out.at, out.at+size
+	m := s.newMerger(ctx, cursors)
+	for out.err == nil {
+		if _, _, ok := m.Next(); !ok {
+			break
+		}
+		out.write(m.cursors[m.tree[0].cursor].record)
+	}
+	return merged, errors.Join(m.err, out.flush())
+}
+
+func (s *Sorter) newMerger(ctx context.Context, cursors []cursor) *Merger {
+	m := &Merger{ctx: ctx, cursors: cursors, tree: make([]contender, max(len(cursors), 1))}
+	if len(cursors) == 0 {
+		m.cursors = make([]cursor, 1)
+	}
+	spare := max(s.share-needOf(cursors), 0) / len(m.cursors)
+	for i := range cursors {
+		c := &cursors[i]
+		c.buffer = make([]byte, min(int64(max(c.need(), min(c.need()+spare, maxReadBytes))), c.end-c.at))
+	}
+	m.tree[0] = m.play(1)
+	return m
+}
+
+// play fills the tree below a node, and returns the winner there.
+func (m *Merger) play(node int) contender {
+	if node >= len(m.cursors) {
+		return m.draw(node - len(m.cursors))
+	}
+	winner, loser := m.play(2*node), m.play(2*node+1)
+	if loser.prefix < winner.prefix || loser.prefix == winner.prefix && m.breaksTie(loser, winner) {
+		winner, loser = loser, winner
+	}
+	m.tree[node] = loser
+	return winner
+}
+
+// draw moves a cursor to its next record.
+func (m *Merger) draw(i int) contender {
+	c := &m.cursors[i]
+	if err := c.advance(); err != nil {
+		m.err, c.key = err, nil
+	}
+	if c.key == nil {
+		return contender{math.MaxUint64, i}
+	}
+	return contender{prefixOf(c.key[1:]), i}
+}
+
+// breaksTie reports whether a goes before b, which has the same prefix.
+func (m *Merger) breaksTie(a, b contender) bool {
+	if keyGoesOn(a.prefix) {
+		if order := bytes.Compare(m.cursors[a.cursor].key, m.cursors[b.cursor].key); order != 0 {
+			return order < 0
+		}
+	}
+	return a.cursor < b.cursor
+}
+
+// Next returns the next record, which lasts until the next call. When ok is
+// false, check Err.
+func (m *Merger) Next() (key, value []byte, ok bool) {
+	winner := m.tree[0]
+	if m.started {
+		winner = m.draw(winner.cursor)
+		for node := (winner.cursor + len(m.cursors)) / 2; node > 0; node /= 2 {
+			other := m.tree[node]
+			beaten := other.prefix < winner.prefix
+			if other.prefix == winner.prefix {
+				beaten = m.breaksTie(other, winner)
+			}
+			if beaten {
+				winner, other = other, winner
+			}
+			m.tree[node] = other
+		}
+		m.tree[0] = winner
+	}
+	if m.count++; m.count%1024 == 0 && m.err == nil {
+		m.err = context.Cause(m.ctx)
+	}
+	m.started = true
+	c := &m.cursors[winner.cursor]
+	return c.key, c.value, c.key != nil && m.err == nil
+}
+
+// Err returns the error that ended the merge, if any.
+func (m *Merger) Err() error { return m.err }

@@ -1,0 +1,104 @@
+package multiout
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/seqtool/seqtool/records"
+)
+
+// maxNameBytes leaves room within the usual 255 for the .NAME.crc beside a file.
+const maxNameBytes = 250
+
+// Escape returns text as one name that is safe for a file or folder, on Linux,
+// macOS, Windows and HDFS. Distinct texts get distinct names, and a text that
+// is safe already stays as it is.
+//
+// An unsafe byte becomes %XX, and an empty text "%". A long name is cut, and
+// ends in "%~" and a hash of the whole.
+func Escape(text []byte) string {
+	return string(makeSafe(appendEscaped(nil, text, 0), 0, true, maxNameBytes-longestExt))
+}
+
+const longestExt = len(".jsonl.deflate")
+
+// appendEscaped escapes what is unsafe anywhere in a name, and the byte also.
+func appendEscaped(dst, text []byte, also byte) []byte {
+	if len(text) == 0 {
+		return append(dst, '%')
+	}
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		if r == '%' || r == '/' || text[0] == also || isForbidden(r, size) {
+			for _, b := range text[:size] {
+				dst = appendPercent(dst, b)
+			}
+		} else {
+			dst = append(dst, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return dst
+}
+
+func isForbidden(r rune, size int) bool {
+	switch r {
+	case '\\', ':', '*', '?', '"', '<', '>', '|':
+		return true
+	}
+	return unicode.IsControl(r) || r == utf8.RuneError && size == 1
+}
+
+func appendPercent(dst []byte, b byte) []byte {
+	const digits = "0123456789ABCDEF"
+	return append(dst, '%', digits[b>>4], digits[b&15])
+}
+
+func escapeAt(path []byte, i int) []byte {
+	var room [3]byte
+	return slices.Replace(path, i, i+1, appendPercent(room[:0], path[i])...)
+}
+
+// makeSafe mends what is unsafe about the name that path holds from start on as
+// a whole. With textFile, that includes an extension that would change how it is read.
+func makeSafe(path []byte, start int, textFile bool, most int) []byte {
+	if first := path[start]; first == '_' || first == '.' || isDevice(path[start:]) {
+		path = escapeAt(path, start)
+	}
+	if last := path[len(path)-1]; last == '.' || last == ' ' { // Windows drops these
+		path = escapeAt(path, len(path)-1)
+	}
+	if dot := bytes.LastIndexByte(path, '.'); textFile && dot > start && len(path)-dot <= longestExt {
+		if format, c := records.FormatOf(string(path[dot:])); c != nil || format == records.Seq || format == records.JSONL {
+			path = escapeAt(path, dot)
+		}
+	}
+	if len(path)-start > most {
+		path = append(path[:start], withHash(string(path[start:]), most)...)
+	}
+	return path
+}
+
+// isDevice reports whether Windows takes a name for a device.
+func isDevice(name []byte) bool {
+	stem, _, _ := bytes.Cut(name, []byte("."))
+	switch stem = bytes.TrimRight(stem, " "); {
+	case len(stem) == 3:
+		return slices.ContainsFunc([]string{"con", "prn", "aux", "nul"}, func(d string) bool { return strings.EqualFold(d, string(stem)) })
+	case len(stem) == 4 && stem[3] >= '1' && stem[3] <= '9':
+		return bytes.EqualFold(stem[:3], []byte("com")) || bytes.EqualFold(stem[:3], []byte("lpt"))
+	}
+	return false
+}
+
+// withHash returns a name of at most that many bytes that only this name leads to.
+func withHash(name string, most int) string {
+	sum := sha256.Sum256([]byte(name))
+	suffix := fmt.Sprintf("%%~%x", sum[:12])
+	return strings.ToValidUTF8(name[:min(len(name), most-len(suffix))], "") + suffix
+}

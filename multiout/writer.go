@@ -1,0 +1,115 @@
+// Package multiout sends each record to a file named after its key, its value,
+// its part or its input, as Hadoop's MultipleTextOutputFormat and
+// MultipleOutputs do.
+//
+// Records are first sorted by name, spilling to a temporary file as needed. Then
+// each file is written once, from start to end. So any number of names takes two
+// descriptors and bounded memory, and tasks that choose one name share its file.
+package multiout
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/seqtool/seqtool/internal/extsort"
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/vfs"
+	"github.com/seqtool/seqtool/writable"
+)
+
+// Options say how files are named and written. The zero value gives text files named by key.
+type Options struct {
+	// Template names the files, over {key}, {value}, {part} (five digits) and
+	// {input}. A slash makes a folder. What it inserts is escaped; see [Escape].
+	// "{key}-r-{part}" names files as MultipleOutputs does.
+	Template string
+	// Namer replaces the template.
+	Namer Namer
+	// Files says what is in the files. Their names get its extension.
+	Files records.WriteOptions
+	// MemoryBytes is 64 MiB by default, and allows for Concurrency open Parts, by default one.
+	MemoryBytes int64
+	Concurrency int
+	TempDir     string
+}
+
+// A Writer gathers records through its Parts, and then writes the files.
+type Writer struct {
+	key, value *writable.Type
+	files      records.WriteOptions
+	naming     *naming
+	sorter     *extsort.Sorter
+}
+
+// NewWriter takes records of the given types. Close it to free its temporary file.
+func NewWriter(key, value *writable.Type, o Options) (*Writer, error) {
+	n, err := newNaming(o)
+	if err != nil {
+		return nil, err
+	}
+	return &Writer{key, value, o.Files, n, extsort.New(extsort.Options{
+		Memory: cmp.Or(o.MemoryBytes, 64<<20), Workers: max(o.Concurrency, 1), Buckets: 1, TempDir: o.TempDir,
+	})}, nil
+}
+
+// UsesInput reports whether names need [Part.SetInput].
+func (w *Writer) UsesInput() bool { return w.naming.usesInput }
+
+// Close drops all records.
+func (w *Writer) Close() { w.sorter.Close() }
+
+// A Part takes the records of one task. Each Part may have its own goroutine.
+type Part struct {
+	writer     *Writer
+	spool      *extsort.Writer
+	record     Record
+	name, pair []byte
+}
+
+// Part starts the part with a number that no other has. In a file that several
+// parts share, records stand in the order of these numbers.
+func (w *Writer) Part(number int) *Part {
+	return &Part{writer: w, spool: w.sorter.NewWriter(number), record: Record{Part: number}}
+}
+
+// SetInput names the file that the next records come from.
+func (p *Part) SetInput(path string) { p.record.Input = vfs.Base(path) }
+
+// Write adds a record in wire form.
+func (p *Part) Write(key, value []byte) (err error) {
+	w, r := p.writer, &p.record
+	if w.naming.usesInput && r.Input == "" {
+		return errNoInput
+	}
+	if w.naming.usesKey {
+		if r.Key, err = w.key.AppendText(r.Key[:0], key); err != nil {
+			return fmt.Errorf("the key %w", err)
+		}
+	}
+	if w.naming.usesValue {
+		if r.Value, err = w.value.AppendText(r.Value[:0], value); err != nil {
+			return fmt.Errorf("the value %w", err)
+		}
+	}
+	const bucket = 0
+	if p.name, err = w.naming.appendPath(append(p.name[:0], bucket), *r); err != nil {
+		return err
+	}
+	for i, b := range p.name {
+		if b == '/' {
+			p.name[i] = sortedSlash
+		}
+	}
+	if w.files.OmitKey {
+		key = nil
+	}
+	if w.files.OmitValue {
+		value = nil
+	}
+	p.pair = append(append(binary.AppendUvarint(p.pair[:0], uint64(len(key))), key...), value...)
+	return p.spool.Add(p.name, p.pair)
+}
+
+// Close ends the part.
+func (p *Part) Close() error { return p.spool.Close() }

@@ -1,0 +1,147 @@
+// Package pack stores a folder of small files as records, and restores it. The
+// key is a Text path with slashes, and the value is the content as a
+// BytesWritable. Modes, times and empty folders are not kept.
+package pack
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/vfs"
+	"github.com/seqtool/seqtool/writable"
+)
+
+// List returns every file below dir in name order, hidden ones too. A link to a
+// file or folder outside dir is an error, so that nothing else gets packed.
+func List(fsys vfs.FS, dir string) (files []vfs.Info, err error) {
+	root, err := fsys.Stat(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !root.Dir {
+		return nil, fmt.Errorf("%s is not a folder", dir)
+	}
+	refuseOutside := func(entries []vfs.Info) []vfs.Info {
+		for i, e := range entries {
+			if e.Link && e.Err == nil {
+				if inside, _ := fsys.Contains(dir, e.Path); !inside {
+					entries[i].Err = fmt.Errorf("%s links to something outside %s", e.Path, dir)
+				}
+			}
+		}
+		return entries
+	}
+	vfs.Walk(fsys, root, refuseOutside, func(file vfs.Info) bool {
+		files, err = append(files, file), file.Err
+		return err == nil
+	})
+	return files, err
+}
+
+// Pack writes a SequenceFile of the files that [List] found below dir.
+func Pack(dst io.Writer, fsys vfs.FS, dir string, files []vfs.Info, o seqfile.WriterOptions) error {
+	w, err := seqfile.NewRawWriter(dst, writable.TextType, writable.BytesType, o)
+	if err != nil {
+		return err
+	}
+	limit := int64(cmp.Or(o.MaxRecordBytes, codec.DefaultLimit))
+	var key []byte
+	var value bytes.Buffer
+	for _, file := range files {
+		key, err = writable.TextType.AppendFromText(key[:0], []byte(strings.TrimPrefix(file.Path, vfs.Join(dir, ""))))
+		if err == nil && file.Size > limit {
+			err = fmt.Errorf("%d bytes are %w of %d", file.Size, codec.ErrTooLarge, limit)
+		}
+		if err == nil {
+			err = readValue(&value, fsys, file, limit)
+		}
+		if err == nil {
+			err = w.Write(key, value.Bytes())
+		}
+		if err != nil {
+			_ = w.Close()
+			return fmt.Errorf("%s: %w", file.Path, err)
+		}
+	}
+	return w.Close()
+}
+
+func readValue(value *bytes.Buffer, fsys vfs.FS, file vfs.Info, limit int64) error {
+	src, err := fsys.Open(file.Path)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	value.Reset()
+	value.Grow(4 + int(file.Size) + bytes.MinRead)
+	value.WriteString("size")
+	size, err := value.ReadFrom(io.LimitReader(src, limit))
+	binary.BigEndian.PutUint32(value.Bytes(), uint32(size))
+	return err
+}
+
+// Unpack writes the records of some files as files in a stage. A path that leads
+// outside the stage, or comes twice, is an error.
+func Unpack(stage vfs.Stage, fsys vfs.FS, files []vfs.Info, o records.ReadOptions) error {
+	o.Key, o.Value = writable.TextType, writable.BytesType
+	made := map[string]bool{".": true}
+	for _, file := range files {
+		r, err := records.Open(fsys, file.Path, o)
+		if err != nil {
+			return err
+		}
+		for err == nil && r.Next() {
+			_, lengthSize := writable.ReadVLong(r.Key())
+			if err = unpackOne(stage, made, string(r.Key()[lengthSize:]), r.Value()[4:]); err != nil {
+				err = r.Locate(err)
+			}
+		}
+		if err := cmp.Or(err, r.Err(), r.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func unpackOne(stage vfs.Stage, made map[string]bool, stored string, content []byte) error {
+	name := path.Clean(stored)
+	if name == "." || name == ".." || path.IsAbs(name) || strings.HasPrefix(name, "../") {
+		return fmt.Errorf("the path %.200q does not lead into the folder", stored)
+	}
+	err := makeFolders(stage, made, path.Dir(name))
+	if err == nil {
+		err = vfs.WriteIn(stage, name, func(w io.Writer) error {
+			_, err := w.Write(content)
+			return err
+		})
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("the path %.200q clashes with an earlier one", stored)
+	}
+	return err
+}
+
+func makeFolders(stage vfs.Stage, made map[string]bool, dir string) error {
+	if made[dir] {
+		return nil
+	}
+	for end := 1; end <= len(dir); end++ {
+		if above := dir[:end]; (end == len(dir) || dir[end] == '/') && !made[above] {
+			if err := stage.Mkdir(above); err != nil {
+				return err
+			}
+			made[above] = true
+		}
+	}
+	return nil
+}

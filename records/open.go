@@ -1,0 +1,169 @@
+package records
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+
+	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/textkv"
+	"github.com/seqtool/seqtool/vfs"
+	"github.com/seqtool/seqtool/writable"
+)
+
+// ReadOptions say how inputs are read. The zero value works.
+type ReadOptions struct {
+	Format Format
+	// PreferLines makes Auto read all text as Lines.
+	PreferLines bool
+	// Key and Value are the types to hand out. Text and JSON are parsed as them,
+	// by default as Text. For a SequenceFile see [writable.Type.As].
+	Key, Value *writable.Type
+	Text       textkv.Options
+	// Verbatim hands out each line that is a record as it stands: as a Text
+	// value with a null key. Types and CSV quotes override it.
+	Verbatim bool
+	// NeedSeparator refuses a Text file in which no line has the separator.
+	NeedSeparator bool
+	// JSONStrings refuses JSON other than a string on a side that has no type,
+	// where it would become Text and so be quoted when written again.
+	JSONStrings bool
+	// Expect refuses a file whose classes differ from this schema's.
+	Expect *Schema
+	// These are as in [seqfile.ReaderOptions]. MaxRecordBytes limits lines too.
+	Concurrency, MaxRecordBytes int
+	Unchecked                   bool
+}
+
+func (o *ReadOptions) verbatim() bool {
+	return o.Verbatim && o.Key == nil && o.Value == nil && o.Text.Quotes != textkv.CSVQuotes
+}
+
+func (o *ReadOptions) textTypes(format Format) (key, value *writable.Type) {
+	key, value = writable.TextType, cmp.Or(o.Value, writable.TextType)
+	switch {
+	case o.verbatim():
+		key = writable.NullType
+	case format == Lines && !value.IsNull():
+		key = writable.LongType
+	}
+	return cmp.Or(o.Key, key), value
+}
+
+// Open reads a whole file. An empty one has no records.
+func Open(fsys vfs.FS, path string, o ReadOptions) (*Reader, error) {
+	return OpenSplit(fsys, Split{Path: path, Whole: true}, o)
+}
+
+// OpenSplit reads one of the pieces that [Splits] made.
+func OpenSplit(fsys vfs.FS, split Split, o ReadOptions) (*Reader, error) {
+	file, err := fsys.Open(split.Path)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{file: file, split: split, options: o, schema: Schema{Path: split.Path}}
+	if err := r.open(); err != nil {
+		_ = r.Close()
+		return nil, r.inFile(err)
+	}
+	return r, nil
+}
+
+func (r *Reader) open() error {
+	src, err := r.detect()
+	switch {
+	case err != nil:
+		return err
+	case r.schema.Format == Seq:
+		err = r.openSeq(src)
+	default:
+		err = r.openText(src)
+	}
+	if err == nil && r.options.Expect != nil {
+		err = r.options.Expect.match(&r.schema)
+	}
+	if err == nil && r.seq != nil {
+		key, value := r.schema.Header.Types()
+		r.plain = r.options.Key == nil && r.options.Value == nil && key.Equal(r.schema.Key) && value.Equal(r.schema.Value)
+	}
+	return err
+}
+
+func peek(src io.Reader) (head []byte, all io.Reader, err error) {
+	head, err = io.ReadAll(io.LimitReader(src, headBytes))
+	if len(head) < headBytes {
+		return head, bytes.NewReader(head), err
+	}
+	return head, io.MultiReader(bytes.NewReader(head), src), err
+}
+
+// detect settles the format, and returns the file's content, decompressed.
+func (r *Reader) detect() (io.Reader, error) {
+	o := &r.options
+	named, wrapper := FormatOf(r.schema.Path)
+	head, src, err := peek(r.file)
+	if err == nil && wrapper != nil && len(head) > 0 && !seqfile.HasMagic(head) {
+		r.schema.Codec, r.unwrapped = wrapper, wrapper.NewReader(src)
+		head, src, err = peek(r.unwrapped)
+	}
+	switch {
+	case err != nil || len(head) == 0:
+	case o.Format != Auto:
+		r.schema.Format = o.Format
+	case seqfile.HasMagic(head) || named == Seq:
+		r.schema.Format = Seq
+	case o.Text.Encoding == "" && looksLikeUTF16(head):
+		err = ErrNoByteOrderMark
+	case o.PreferLines:
+		r.schema.Format, err = Lines, refuseForeign(head)
+	default:
+		r.schema.Format, err = cmp.Or(named, Text), refuseForeign(head)
+	}
+	return src, err
+}
+
+func (r *Reader) splittable() (bool, error) {
+	switch {
+	case r.unwrapped != nil:
+		return false, nil
+	case r.seq != nil:
+		return r.schema.Header.Version > 1, nil
+	}
+	return textkv.Splittable(r.file, r.options.Text)
+}
+
+func (r *Reader) openSeq(src io.Reader) (err error) {
+	o := &r.options
+	// Types that the caller gave are checked here, record by record.
+	options := seqfile.ReaderOptions{
+		Concurrency: o.Concurrency, MaxRecordBytes: o.MaxRecordBytes,
+		Unchecked: o.Unchecked || o.Key != nil || o.Value != nil,
+	}
+	if r.split.Whole {
+		r.seq, err = seqfile.NewRawReader(src, options)
+	} else {
+		r.seq, err = seqfile.NewSplitReader(r.file, r.split.Start, r.split.End, options)
+	}
+	if err != nil {
+		return err
+	}
+	header := r.seq.Header()
+	r.schema.Header = &header
+	if header.Compression != seqfile.None {
+		r.schema.Codec, _ = codec.Lookup(header.CodecClass) // the reader has found it
+	}
+	r.schema.Key, r.schema.Value = header.Types()
+	if o.Key != nil {
+		if r.schema.Key, r.keys.convert, err = r.schema.Key.As(o.Key); err != nil {
+			return sideError("key", err)
+		}
+	}
+	if o.Value != nil {
+		if r.schema.Value, r.values.convert, err = r.schema.Value.As(o.Value); err != nil {
+			return sideError("value", err)
+		}
+	}
+	r.next = r.nextConverted
+	return nil
+}

@@ -1,0 +1,47 @@
+package records
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/vfs"
+)
+
+// A Repaired tells what [Repair] kept and dropped.
+type Repaired struct {
+	Records int64
+	Losses  []seqfile.Loss
+}
+
+// Repair writes the records of a damaged SequenceFile that can be trusted to dst,
+// in the same form; see [seqfile.Salvager]. fsys must read past a wrong checksum,
+// and known lists the ranges that have one; see [vfs.Mismatches].
+func Repair(dst io.Writer, fsys vfs.FS, path string, known []*vfs.ChecksumError, o ReadOptions) (result Repaired, _ error) {
+	file, err := fsys.Open(path)
+	if err != nil {
+		return result, err
+	}
+	defer file.Close()
+	salvager, err := seqfile.NewSalvager(file, seqfile.ReaderOptions{MaxRecordBytes: o.MaxRecordBytes})
+	if err != nil {
+		return result, &Error{Path: path, Err: err}
+	}
+	header := salvager.Header()
+	options := header.WriterOptions()
+	options.Concurrency, options.MaxRecordBytes = o.Concurrency, o.MaxRecordBytes
+	key, value := header.Types()
+	w, err := seqfile.NewRawWriter(dst, key, value, options)
+	if err != nil {
+		return result, err
+	}
+	bad := make([]seqfile.Loss, len(known))
+	for i, mismatch := range known {
+		bad[i] = seqfile.Loss{Start: mismatch.Start, End: mismatch.End, Err: mismatch}
+	}
+	result.Losses, err = salvager.Run(bad, func(key, value []byte) error {
+		result.Records++
+		return w.Write(key, value)
+	})
+	return result, cmp.Or(err, w.Close())
+}
