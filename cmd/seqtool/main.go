@@ -1,0 +1,10 @@
+// Seqtool reads, writes, sorts and repairs Hadoop's file formats, with no JVM.
+package main
+
+import (
+	"os"
+
+	"github.com/seqtool/seqtool/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:])) }

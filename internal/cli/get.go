@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seqtool/seqtool/internal/flags"
+	"github.com/seqtool/seqtool/mapfile"
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/vfs"
+	"github.com/seqtool/seqtool/writable"
+)
+
+type get struct {
+	input flags.Input
+	form  form
+}
+
+func newGet() *cobra.Command {
+	g := get{form: form{format: records.Listing}}
+	cmd := &cobra.Command{
+		Use:   "get MAPFILE KEY...",
+		Short: "Look keys up in a MapFile",
+		Long: `Print the records of some keys, found through a MapFile's index. MAPFILE may also
+be a folder of MapFiles, as a job leaves it. The exit status is 1 if a key is missing.`,
+		Example: `  seqtool get crawldb/current http://example.org/
+  seqtool get lookup.map -- -7 42`,
+		Args: wantArgs(2, -1),
+		RunE: func(_ *cobra.Command, args []string) error { return g.run(args[0], args[1:]) },
+	}
+	flags.Choice(cmd.Flags(), &g.form.format, "to", "output `FORMAT`: %s (default text)", printFormats...)
+	g.form.bindSides(cmd.Flags())
+	g.input.BindTypes(cmd.Flags())
+	g.input.BindFiles(cmd.Flags())
+	return cmd
+}
+
+func (g *get) run(path string, keys []string) error {
+	files, err := records.Files(g.input.FS(), path)
+	if err != nil {
+		return err
+	}
+	found := make([]int, len(keys))
+	for _, file := range files {
+		if vfs.Base(file.Path) != "data" {
+			return fmt.Errorf("%s is not a MapFile, which is a folder with the SequenceFiles data and index", path)
+		}
+		if err := g.search(strings.TrimSuffix(file.Path, "data"), keys, found); err != nil {
+			return err
+		}
+	}
+	missing := false
+	for i, key := range keys {
+		if found[i] == 0 {
+			missing = true
+			complain(fmt.Errorf("%s has no key %q", path, key))
+		}
+	}
+	return failIf(missing)
+}
+
+// search prints what one MapFile has for the keys, and adds to their counts.
+func (g *get) search(dir string, keys []string, found []int) error {
+	m, err := mapfile.Open(g.input.FS(), dir, mapfile.Options{Key: g.input.Key, MaxRecordBytes: g.input.MaxRecordBytes})
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	var schema records.Schema
+	var convert writable.Converter
+	if schema.Key, schema.Value = m.Types(); g.input.Value != nil {
+		if schema.Value, convert, err = schema.Value.As(g.input.Value); err != nil {
+			return err
+		}
+	}
+	o, err := g.form.options(g.form.format, nil, &g.input, schema)
+	if err != nil {
+		return err
+	}
+	return writeRecords(os.Stdout, schema, o, func(w *records.Writer) error {
+		for i, text := range keys {
+			key, err := schema.Key.AppendFromText(nil, []byte(text))
+			if err != nil {
+				return fmt.Errorf("the keys are %s: %w", schema.Key, err)
+			}
+			count, err := m.Get(key, func(value []byte) (err error) {
+				if convert != nil {
+					value, err = convert(nil, value)
+				}
+				if err != nil {
+					return err
+				}
+				return w.Write(key, value)
+			})
+			if found[i] += count; err != nil {
+				return fmt.Errorf("key %q: %w", text, err)
+			}
+		}
+		return nil
+	})
+}

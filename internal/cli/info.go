@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/internal/console"
+	"github.com/seqtool/seqtool/internal/flags"
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/vfs"
+)
+
+func newInfo() *cobra.Command {
+	var input flags.Input
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "info PATH...",
+		Short: "Show the headers of SequenceFiles",
+		Long:  "Show each SequenceFile's version, classes, compression and metadata. Only headers are read.",
+		Example: `  seqtool info 000000_0
+  seqtool info warehouse/ --json`,
+		Args: wantArgs(1, -1),
+		RunE: func(_ *cobra.Command, paths []string) error {
+			failed := false
+			for file := range records.List(input.FS(), paths...) {
+				info, err := readInfo(input.FS(), file)
+				if err != nil {
+					failed, info.Error = true, err.Error()
+					complain(err)
+				}
+				if err := info.print(asJSON); err != nil {
+					return err
+				}
+			}
+			return failIf(failed)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object for each file")
+	input.BindFiles(cmd.Flags())
+	return cmd
+}
+
+type fileInfo struct {
+	Path  string `json:"path"`
+	Bytes int64  `json:"bytes"`
+	*headerInfo
+	Error string `json:"error,omitempty"`
+}
+
+type headerInfo struct {
+	Version     int               `json:"version"`
+	KeyClass    string            `json:"key_class"`
+	ValueClass  string            `json:"value_class"`
+	Compression string            `json:"compression"`
+	Codec       *string           `json:"codec"`
+	CodecClass  string            `json:"codec_class,omitempty"`
+	Metadata    map[string]string `json:"metadata"`
+}
+
+func readInfo(fsys vfs.FS, file vfs.Info) (fileInfo, error) {
+	info := fileInfo{Path: file.Path, Bytes: file.Size}
+	if file.Err != nil || file.Size == 0 {
+		return info, file.Err
+	}
+	src, err := fsys.Open(file.Path)
+	if err != nil {
+		return info, err
+	}
+	defer src.Close()
+	h, err := seqfile.ReadHeader(src)
+	if err != nil {
+		return info, &records.Error{Path: file.Path, Err: err}
+	}
+	key, value := h.Types()
+	info.headerInfo = &headerInfo{h.Version, key.Class(), value.Class(), h.Compression.String(), nil, h.CodecClass, h.Metadata}
+	if c, err := codec.Lookup(h.CodecClass); err == nil {
+		info.Codec = new(c.Name())
+	} else if h.Compression != seqfile.None {
+		info.Codec = &h.CodecClass
+	}
+	return info, nil
+}
+
+func (f fileInfo) print(asJSON bool) error {
+	if asJSON {
+		return printJSON(f)
+	}
+	if f.Error != "" {
+		return nil
+	}
+	var out strings.Builder
+	row := func(name, value string) { fmt.Fprintf(&out, "  %-12s %s\n", name, console.Safe(value)) }
+	fmt.Fprintln(&out, console.Safe(f.Path))
+	if f.Bytes >= 0 {
+		row("size", humanize.IBytes(uint64(f.Bytes)))
+	}
+	if h := f.headerInfo; h != nil {
+		row("version", fmt.Sprint(h.Version))
+		row("key", h.KeyClass)
+		row("value", h.ValueClass)
+		if h.Codec == nil {
+			row("compression", h.Compression)
+		} else {
+			row("compression", h.Compression+", "+*h.Codec)
+		}
+		for _, name := range slices.Sorted(maps.Keys(h.Metadata)) {
+			row("metadata", name+"="+h.Metadata[name])
+		}
+	}
+	_, err := io.WriteString(os.Stdout, out.String())
+	return err
+}

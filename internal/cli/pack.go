@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seqtool/seqtool/internal/flags"
+	"github.com/seqtool/seqtool/pack"
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/vfs"
+)
+
+func newPack() *cobra.Command {
+	var input flags.Input
+	var output flags.Output
+	f := form{format: records.Seq}
+	cmd := &cobra.Command{
+		Use:   "pack DIR -o FILE",
+		Short: "Store a folder of small files in one SequenceFile",
+		Long: `Store every file below a folder, hidden ones too, as a Text path and its
+BytesWritable content. Modes, times and empty folders are not kept.`,
+		Example: "  seqtool pack images/ -o images.seq",
+		Args:    wantArgs(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if err := output.Require(); err != nil {
+				return err
+			}
+			input.IgnoreChecksums = true // a .crc file is content like any other
+			input.Apply()
+			o, err := f.forFile(output.Path, &input, records.Schema{})
+			if err != nil {
+				return err
+			}
+			files, err := pack.List(input.FS(), args[0])
+			if err != nil {
+				return err
+			}
+			if _, err := input.FS().Stat(output.Path); err == nil {
+				files = slices.DeleteFunc(files, func(file vfs.Info) bool {
+					itself, _ := input.FS().Contains(output.Path, file.Path)
+					return itself
+				})
+			}
+			o.Seq.Sync = seqfile.SyncFrom(records.Fingerprint(files, records.Schema{}))
+			p := startPass("pack", input.FS(), files)
+			defer p.close()
+			return p.writeFile(output, func(dst io.Writer) error { return pack.Pack(dst, p.fsys, args[0], files, o.Seq) })
+		},
+	}
+	output.Bind(cmd.Flags(), "the output `FILE`, or - for standard output")
+	f.bindSeq(cmd.Flags())
+	input.BindLimits(cmd.Flags())
+	return cmd
+}
+
+func newUnpack() *cobra.Command {
+	var input flags.Input
+	var output flags.Output
+	cmd := &cobra.Command{
+		Use:     "unpack FILE -o DIR",
+		Short:   "Restore a folder that pack stored",
+		Long:    "Write each record as a file: the key is its path and the value its content. Nothing is written outside DIR.",
+		Example: "  seqtool unpack images.seq -o images",
+		Args:    wantArgs(1, -1),
+		RunE: func(_ *cobra.Command, paths []string) error {
+			if err := output.Require(); err != nil {
+				return err
+			}
+			p, err := listAndStart("unpack", &input, paths, output.Path)
+			if err != nil {
+				return err
+			}
+			defer p.close()
+			return p.writeFolder(output, vfs.Stage.Commit, func(stage vfs.Stage) error {
+				return pack.Unpack(stage, p.fsys, p.files, input.ReadOptions)
+			})
+		},
+	}
+	output.Bind(cmd.Flags(), "the output `DIR`")
+	input.BindFiles(cmd.Flags())
+	return cmd
+}

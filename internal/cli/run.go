@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seqtool/seqtool/internal/console"
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/runner"
+)
+
+var builtInJobs = map[string]func(j *job, paths []string) error{
+	"wordcount": runWordCount,
+	"count":     runCount,
+	"sum":       runSum,
+	"max":       func(j *job, paths []string) error { return runExtreme(j, paths, +1) },
+	"min":       func(j *job, paths []string) error { return runExtreme(j, paths, -1) },
+}
+
+func newRun() *cobra.Command {
+	var j job
+	var mapper, combiner, reducer string
+	names := slices.Sorted(maps.Keys(builtInJobs))
+	cmd := &cobra.Command{
+		Use:   "run wordcount|sum|max|min|count PATH... -o DIR",
+		Short: "Run a MapReduce job, built in or as Streaming commands",
+		Long: `Run a job and get Hadoop's answer: the same records in the same part files.
+
+wordcount counts the words of lines. sum, max and min work on each key's values,
+which in text are long unless --value says otherwise. count counts each key's records.
+
+With --mapper in place of a job's name, run Hadoop Streaming scripts through the
+shell. With --reducers 0 the mapper runs alone.`,
+		Example: `  seqtool run wordcount books/ --reducers 2 -o counts
+  seqtool run max temps.seq --reducers 3 --total-order -o highs
+  seqtool run logs/ --mapper 'cut -f1' --reducer 'uniq -c' -o hosts`,
+		Args: wantArgs(1, -1),
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+			if len(args) == 0 {
+				return names, cobra.ShellCompDirectiveDefault
+			}
+			return nil, cobra.ShellCompDirectiveDefault
+		},
+		RunE: func(_ *cobra.Command, args []string) error {
+			if mapper != "" || combiner != "" || reducer != "" {
+				return runCommands(&j, args, cmp.Or(mapper, "cat"), combiner, reducer)
+			}
+			run := builtInJobs[args[0]]
+			if run == nil || len(args) < 2 {
+				return console.Usagef("name a job (%s) and its inputs, or give --mapper", strings.Join(names, ", "))
+			}
+			return run(&j, args[1:])
+		},
+	}
+	cmd.Flags().StringVar(&mapper, "mapper", "", "the map `COMMAND`")
+	cmd.Flags().StringVar(&combiner, "combiner", "", "the combine `COMMAND`")
+	cmd.Flags().StringVar(&reducer, "reducer", "", "the reduce `COMMAND` (default: write the sorted pairs)")
+	j.bind(cmd.Flags(), "text")
+	return cmd
+}
+
+func runCommands(j *job, paths []string, mapper, combiner, reducer string) error {
+	if reducer == "NONE" { // Streaming's own spelling
+		reducer, j.Reducers = "", 0
+	}
+	if j.Reducers == 0 && (reducer != "" || combiner != "" || j.totalOrder || j.partitionFile != "") {
+		return console.Usagef("with --reducers 0 there is no combiner, reducer or order")
+	}
+	j.Input.PreferLines = true
+	return j.start(paths, func() error {
+		streaming := runner.Streaming(mapper, combiner, reducer)
+		streaming.MapOnly = j.Reducers == 0
+		return launch(j, records.Text, false, streaming)
+	})
+}

@@ -1,0 +1,227 @@
+package cli
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/seqtool/seqtool/internal/console"
+	"github.com/seqtool/seqtool/internal/flags"
+	"github.com/seqtool/seqtool/partfile"
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/vfs"
+	"github.com/seqtool/seqtool/writable"
+)
+
+type sample struct {
+	input         flags.Input
+	output        flags.Output
+	sampler       partfile.Sampler
+	partitions    int
+	check, points string
+	json          bool
+}
+
+func newSample() *cobra.Command {
+	var s sample
+	cmd := &cobra.Command{
+		Use:   "sample PATH... --partitions N [-o LIST]",
+		Short: "Make or check a partition list for TotalOrderPartitioner",
+		Long: `Sample the keys, choose split points, and show each range's predicted share.
+The list is always one that Hadoop accepts.
+
+With --check, count the records that an existing list puts in each partition.
+With --points, write a list by hand.`,
+		Example: `  seqtool sample temps.seq --partitions 3 -o years.lst
+  seqtool sample temps.seq --check years.lst
+  seqtool sample --points 2003,2036 --key int -o years.lst`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			switch byHand := cmd.Flags().Changed("points"); {
+			case byHand && len(paths) == 0 && s.check == "" && s.partitions == 0:
+				return s.writePoints()
+			case byHand || len(paths) == 0 || (s.check == "") == (s.partitions == 0) || s.check != "" && s.output.Path != "":
+				return console.Usagef("give PATH... --partitions N, or PATH... --check LIST, or --points K1,K2 -o LIST")
+			case s.json && s.output.Path == vfs.Stdio:
+				return console.Usagef("--json and -o - would share standard output")
+			}
+			return s.run(paths)
+		},
+	}
+	set := cmd.Flags()
+	flags.Count(set, &s.partitions, "partitions", "make `N` partitions", 1, partfile.MaxPartitions)
+	s.output.Bind(set, "write the list to this `FILE`")
+	flags.Choice(set, &s.sampler.Method, "sampler", "the `METHOD`: %s (default random)", []flags.Option[partfile.Method]{
+		{Name: "random", Value: partfile.Random}, {Name: "split", Value: partfile.Split}, {Name: "interval", Value: partfile.Interval},
+	}...)
+	flags.Count(set, &s.sampler.Samples, "samples", "keep at most `N` keys (default 12,500 for each partition)", 1, math.MaxInt)
+	set.Func("freq", "keep this `SHARE` of the keys (default 1, or 0.1 for interval)", func(text string) (err error) {
+		if s.sampler.Freq, err = strconv.ParseFloat(text, 64); err != nil || !(s.sampler.Freq > 0 && s.sampler.Freq <= 1) {
+			return errors.New("it is not a number above 0 and at most 1")
+		}
+		return nil
+	})
+	flags.Count(set, &s.sampler.MaxSplits, "max-splits", "read at most `N` splits of 32 MiB (default all)", 1, math.MaxInt)
+	set.Uint64Var(&s.sampler.Seed, "seed", 0, "the `SEED` of the random sampler")
+	set.StringVar(&s.check, "check", "", "show the true counts for this `LIST`")
+	set.StringVar(&s.points, "points", "", "the split `KEYS`, between commas and quoted as in CSV")
+	set.BoolVar(&s.json, "json", false, "print the partitions as JSON")
+	s.input.Bind(set)
+	return cmd
+}
+
+func (s *sample) writePoints() error {
+	if s.input.Key == nil || s.output.Path == "" {
+		return console.Usagef("--points needs --key TYPE and -o LIST")
+	}
+	order, err := writable.NewOrder(s.input.Key, "", "")
+	if err != nil {
+		return console.Usage(err)
+	}
+	texts, err := csv.NewReader(strings.NewReader(strings.ReplaceAll(s.points, "\n", ","))).Read()
+	keys := make([][]byte, len(texts))
+	for i := 0; i < len(texts) && err == nil; i++ {
+		keys[i], err = s.input.Key.AppendFromText(nil, []byte(texts[i]))
+	}
+	var list *partfile.List
+	if err == nil || errors.Is(err, io.EOF) {
+		list, err = partfile.New(order, keys)
+	}
+	if err != nil {
+		return console.Usagef("--points: %w", err)
+	}
+	p := startPass("write", s.input.FS(), nil)
+	defer p.close()
+	return s.save(p, list)
+}
+
+func (s *sample) save(p *pass, list *partfile.List) error {
+	switch {
+	case s.output.Path == "":
+		return nil
+	case s.output.Path == vfs.Stdio && console.IsTerminal(os.Stdout):
+		return console.Usagef("a list is binary; name a file with -o")
+	}
+	return p.writeFile(s.output, list.Write)
+}
+
+func (s *sample) run(paths []string) error {
+	linesAsKeys(&s.input)
+	p, err := listAndStart("sample", &s.input, paths, s.output.Path)
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	if old, err := p.fsys.Stat(s.output.Path); err == nil && old.Size >= 0 && !s.output.Replace {
+		return &vfs.ExistsError{Path: s.output.Path} // before the work, not after it
+	}
+	spool, err := records.NewSpool(p.fsys, p.files, "")
+	if err != nil {
+		return err
+	}
+	defer spool.Close()
+	read := s.input.ReadOptions
+	schema, err := records.Describe(spool, slices.Values(p.files), read)
+	if err != nil {
+		return err
+	}
+	order, err := writable.NewOrder(schema.Key, "", "")
+	if err != nil {
+		return err
+	}
+	splits, err := records.Splits(spool, p.files, records.HadoopSplitBytes, read)
+	if err != nil {
+		return err
+	}
+	if read.Expect = &schema; s.check == "" && s.sampler.Method == partfile.Random && len(splits) > 1 {
+		read.Concurrency = 1 // the splits share the cores
+	}
+	sources := make([]partfile.Source, len(splits))
+	for i, split := range splits {
+		sources[i] = sortKeys(spool, split, read, order)
+	}
+	var plan *partfile.Plan
+	if s.sampler.Concurrency = s.input.Workers; s.check == "" {
+		plan, err = s.sampler.Plan(order, sources, s.partitions)
+	} else if list, loadErr := partfile.Load(p.fsys, s.check, order); loadErr != nil {
+		err = loadErr
+	} else {
+		plan, err = list.Check(sources)
+	}
+	if err == nil {
+		err = s.save(p, plan.List)
+	}
+	if p.close(); err != nil {
+		return err
+	}
+	return s.show(plan, schema.Key)
+}
+
+func sortKeys(fsys vfs.FS, split records.Split, o records.ReadOptions, order *writable.Order) partfile.Source {
+	return func(yield func([]byte) bool) error {
+		r, err := records.OpenSplit(fsys, split, o)
+		if err != nil {
+			return err
+		}
+		defer r.Close()
+		var sortKey []byte
+		for more := true; more && r.Next(); more = yield(sortKey) {
+			if sortKey, err = order.AppendSortKey(sortKey[:0], r.Key()); err != nil {
+				return r.Locate(err)
+			}
+		}
+		return r.Err()
+	}
+}
+
+func (s *sample) show(plan *partfile.Plan, key *writable.Type) error {
+	type partition struct {
+		From    json.RawMessage `json:"from"`
+		Records int64           `json:"records"`
+		Share   float64         `json:"share"`
+	}
+	label := func(wire []byte) string {
+		text, _ := key.AppendText(nil, wire) // a list's keys have been checked
+		return console.Clip(string(text), 40)
+	}
+	var partitions []partition
+	var bars []console.Bar
+	for i, share := range plan.Shares {
+		part, from := partition{Records: int64(math.Round(share * float64(plan.Read))), Share: share}, "the start"
+		if i > 0 {
+			part.From, _ = key.AppendJSON(nil, plan.List.Points()[i-1])
+			from = label(plan.List.Points()[i-1])
+		}
+		partitions = append(partitions, part)
+		bars = append(bars, console.Bar{
+			Label: fmt.Sprintf("%*d  from %s", len(strconv.Itoa(len(plan.Shares)-1)), i, from), Size: share,
+			Notes: []string{fmt.Sprintf("%.1f%%", 100*share), console.Plural(part.Records, "record")},
+		})
+	}
+	var err error
+	switch {
+	case s.json:
+		err = printJSON(map[string]any{"partitions": partitions})
+	case s.output.Path == vfs.Stdio:
+		err = console.Chart(os.Stderr, bars)
+	default:
+		err = console.Chart(os.Stdout, bars)
+	}
+	if plan.Sampled < plan.Read && !s.json {
+		console.Say("predicted from %s of the %s read", humanize.Comma(plan.Sampled), console.Plural(plan.Read, "key"))
+	}
+	for _, frequent := range plan.Frequent {
+		console.Say("the key %s has %.1f%% of the records: too frequent to balance, since one key cannot be split",
+			label(frequent.Key), 100*frequent.Share)
+	}
+	return err
+}

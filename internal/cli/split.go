@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/seqtool/seqtool/internal/console"
+	"github.com/seqtool/seqtool/internal/flags"
+	"github.com/seqtool/seqtool/multiout"
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/vfs"
+)
+
+const nameUsage = "name files by a `TEMPLATE` over {key}, {value}, {part} and {input}"
+
+type split struct {
+	input  flags.Input
+	output flags.Output
+	memory flags.Memory
+	form   form
+	name   string
+	totals multiout.Totals
+}
+
+func newSplit() *cobra.Command {
+	var s split
+	cmd := &cobra.Command{
+		Use:   "split PATH... -o DIR",
+		Short: "Write records to files named after their keys or values",
+		Long: `Write each record to the file that a template names, in the order of the input.
+
+A slash in the template makes folders. Whatever in a key or value would make a
+name unsafe, hidden, empty or too long is escaped, so distinct keys get distinct names.`,
+		Example: `  seqtool split sales.tsv -o by-city
+  seqtool split logs/ --name '{key}/{input}' --values --to text -o by-host`,
+		Args: wantArgs(1, -1),
+		RunE: func(_ *cobra.Command, paths []string) error { return s.run(paths) },
+	}
+	s.output.Bind(cmd.Flags(), "the output `DIR`")
+	cmd.Flags().StringVar(&s.name, "name", "", nameUsage+" (default {key})")
+	s.form.bind(cmd.Flags(), "the input's")
+	s.memory.Bind(cmd.Flags())
+	s.input.Bind(cmd.Flags())
+	return cmd
+}
+
+func (s *split) run(paths []string) error {
+	if err := s.output.Require(); err != nil {
+		return err
+	}
+	s.memory.Apply()
+	linesAsKeys(&s.input)
+	p, err := listAndStart("split", &s.input, paths, s.output.Path)
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	named, _ := records.FormatOf(s.name)
+	s.input.JSONStrings = cmp.Or(s.form.format, named, records.JSONL) == records.JSONL
+	err = p.read(s.input.ReadOptions, func(schema records.Schema, readAll func(func(*records.Reader) error) error) error {
+		o, err := s.form.forFolder(s.name, ownFormat(schema), &s.input, schema)
+		if err != nil {
+			return err
+		}
+		o.Seq.Sync = seqfile.SyncFrom(records.Fingerprint(p.files, schema))
+		w, err := multiout.NewWriter(schema.Key, schema.Value, multiout.Options{
+			Template: s.name, Files: o, MemoryBytes: s.memory.Bytes, TempDir: s.memory.TempDir,
+		})
+		if err != nil {
+			return console.Usage(err)
+		}
+		defer w.Close()
+		return p.writeFolder(s.output, vfs.CommitJob, func(stage vfs.Stage) error {
+			part := w.Part(0)
+			if err := cmp.Or(readAll(func(r *records.Reader) error { return route(r, part) }), part.Close()); err != nil {
+				return err
+			}
+			p.progress.Set("write the files", 0, -1)
+			s.totals, err = w.WriteFiles(p.ctx, stage)
+			return err
+		})
+	})
+	if err == nil {
+		console.Say("%s in %s, %s", console.Plural(s.totals.Records, "record"), console.Plural(s.totals.Files, "file"),
+			humanize.IBytes(uint64(s.totals.Bytes)))
+	}
+	return err
+}
+
+func route(r *records.Reader, part *multiout.Part) error {
+	for part.SetInput(r.Schema().Path); r.Next(); {
+		if err := part.Write(r.Key(), r.Value()); err != nil {
+			return r.Locate(err)
+		}
+	}
+	return r.Err()
+}

@@ -1,0 +1,75 @@
+package console
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/partfile"
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/textkv"
+	"github.com/seqtool/seqtool/vfs"
+	"github.com/seqtool/seqtool/writable"
+)
+
+var adviceByCause = []struct {
+	cause  error
+	advice string
+}{
+	{codec.ErrTooLarge, "If it is really that large, and not damaged, raise --max-record-size."},
+	{records.ErrNoSeparator, "Name it with --separator, such as ',' or whitespace, or use --value null for keys alone."},
+	{records.ErrLossyText, "Write jsonl, which keeps everything: --to jsonl."},
+	{records.ErrMixedTypes, "--key and --value can bring known classes to one type."},
+	{records.ErrUntypedJSON, "Give the types with --key and --value."},
+	{partfile.ErrKeyClass, "--key sets the type of the data's keys."},
+	{records.ErrNotText, "To read it as text anyway, use --from kv."},
+	{records.ErrNoByteOrderMark, "Use --encoding utf-16le or utf-16be, or --from kv to keep the bytes."},
+	{textkv.ErrQuoted, "Use --quotes csv to take the quotes off, or --quotes none to keep them."},
+	{textkv.ErrEncoding, "Check --encoding."},
+	{writable.ErrUnordered, "For a custom class, describe its fields: --key '{name:type,...}'."},
+	{seqfile.ErrNoClass, "Put one before the layout, as in 'com.example.Row{id:int}'."},
+	{vfs.ErrScheme, "Pipe the data in, and name - as the input."},
+}
+
+// Explain returns an error's message, and the flag that helps where one does.
+func Explain(err error) string {
+	advice := adviceFor(err)
+	if input, ok := errors.AsType[*records.Error](err); ok && input.AtTop {
+		advice = strings.TrimSpace(advice + " To pass over a title or header, use --skip-lines.")
+	}
+	if advice == "" {
+		return err.Error()
+	}
+	return err.Error() + ". " + advice
+}
+
+func adviceFor(err error) string {
+	for _, a := range adviceByCause {
+		if errors.Is(err, a.cause) {
+			return a.advice
+		}
+	}
+	if _, ok := errors.AsType[*vfs.ExistsError](err); ok {
+		return "Use --force to replace it."
+	}
+	if _, ok := errors.AsType[*vfs.ChecksumError](err); ok {
+		return "To read it anyway, use --ignore-crc."
+	}
+	if corrupt, ok := errors.AsType[*seqfile.CorruptError](err); ok && !corrupt.InHeader {
+		return "'seqtool repair' saves what can be saved."
+	}
+	if parse, ok := errors.AsType[*writable.ParseError](err); ok {
+		_, notNumber := strconv.ParseFloat(parse.Text, 64)
+		switch {
+		case strings.HasPrefix(parse.Text, `"`):
+			return "To take quotes off, use --quotes csv."
+		case parse.Text == "null":
+			return "For a NullWritable, use --key null or --value null."
+		case notNumber == nil:
+			return "--key and --value set the types, such as long or double."
+		}
+	}
+	return ""
+}

@@ -1,0 +1,90 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+)
+
+// Exit statuses.
+const (
+	Failed      Status = 1
+	WrongUsage  Status = 2
+	Dropped     Status = 3
+	Interrupted Status = 130
+)
+
+// A Status is an error that has been reported already.
+type Status int
+
+func (s Status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+// Usage marks an error, if there is one, as wrong usage.
+func Usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+// Usagef returns an error of wrong usage.
+func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Run runs a whole program, reports its error and returns the exit status.
+func Run(program string, main func() error) int {
+	// A write to a closed pipe then fails, where it would kill the process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	err := main()
+	if status, ok := errors.AsType[Status](err); ok {
+		return int(status)
+	}
+	switch _, usage := errors.AsType[usageError](err); {
+	case err == nil || isClosedStdout(err):
+		return 0
+	case errors.Is(err, context.Canceled):
+		Say("%s: interrupted", program)
+		return int(Interrupted)
+	case usage:
+		Say("%s: %s", program, Explain(err))
+		return int(WrongUsage)
+	}
+	Say("%s: %s", program, Explain(err))
+	return int(Failed)
+}
+
+func isClosedStdout(err error) bool {
+	const windowsBrokenPipe, windowsNoData = syscall.Errno(109), syscall.Errno(232)
+	pathErr, ok := errors.AsType[*fs.PathError](err)
+	return ok && pathErr.Path == os.Stdout.Name() && (errors.Is(err, syscall.EPIPE) ||
+		runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsNoData)))
+}
+
+// Interruptible returns a context that ends at Ctrl-C, so that outputs can be
+// cleaned up. A second Ctrl-C ends the process at once.
+func Interruptible() (context.Context, context.CancelFunc) {
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(signals, s)
+		}
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		select {
+		case <-signals:
+			cancel()
+		case <-ctx.Done():
+		}
+		signal.Stop(signals)
+	}()
+	return ctx, cancel
+}

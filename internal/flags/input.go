@@ -1,0 +1,89 @@
+package flags
+
+import (
+	"math"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/textkv"
+	"github.com/seqtool/seqtool/vfs"
+	"github.com/seqtool/seqtool/vfs/hdfs"
+	"github.com/seqtool/seqtool/writable"
+)
+
+// Input is the flags that say how inputs are read.
+type Input struct {
+	records.ReadOptions
+	IgnoreChecksums bool
+	Workers         int
+
+	fsys vfs.FS
+}
+
+// BindFiles defines the flags that apply to any input.
+func (f *Input) BindFiles(set *pflag.FlagSet) {
+	set.BoolVar(&f.IgnoreChecksums, "ignore-crc", false, "do not check inputs against their .NAME.crc files")
+	f.BindLimits(set)
+}
+
+// BindLimits defines the flags that apply even without an input.
+func (f *Input) BindLimits(set *pflag.FlagSet) {
+	Size(set, &f.MaxRecordBytes, "max-record-size", "largest `SIZE` of a record, block or line (default 512MiB)", 1, 1<<31)
+	Count(set, &f.Workers, "workers", "use at most `N` cores; the result is the same", 1, 4096)
+}
+
+// BindText defines the flags that choose the format and describe text.
+func (f *Input) BindText(set *pflag.FlagSet) {
+	Choice(set, &f.Format, "from", "input `FORMAT`: %s (default: by content and extension)",
+		[]Option[records.Format]{{"seq", records.Seq}, {"kv", records.Text}, {"lines", records.Lines}, {"jsonl", records.JSONL}}...)
+	Separator(set, &f.Text.Separator, "separator", "the `STRING` between key and value, or whitespace (default \\t)")
+	Choice(set, &f.Text.Quotes, "quotes", "how double quotes are read, by `RULE`: %s",
+		[]Option[textkv.Quotes]{{"csv", textkv.CSVQuotes}, {"none", textkv.NoQuotes}}...)
+	Count(set, &f.Text.SkipLines, "skip-lines", "pass over the first `N` lines of each text file", 0, math.MaxInt)
+	set.Func("encoding", "decode text from a legacy `ENCODING`, such as gbk", func(name string) error {
+		f.Text.Encoding = name
+		_, err := textkv.NewLineReader(strings.NewReader(""), f.Text)
+		return err
+	})
+}
+
+// BindTypes defines --key and --value.
+func (f *Input) BindTypes(set *pflag.FlagSet) {
+	bind := func(target **writable.Type, name, usage string) {
+		set.Func(name, usage, func(spec string) (err error) {
+			*target, err = writable.ParseType(spec)
+			return err
+		})
+	}
+	bind(&f.Key, "key", "`TYPE` of the keys: int, long, double, text, bytes, null, ..., a class or a layout")
+	bind(&f.Value, "value", "`TYPE` of the values, such as 'com.acme.Employee{empno:int,ename:utf}'")
+}
+
+// Bind defines all input flags.
+func (f *Input) Bind(set *pflag.FlagSet) {
+	f.BindTypes(set)
+	f.BindText(set)
+	f.BindFiles(set)
+}
+
+// Apply makes --workers take effect. Call it once the flags are parsed.
+func (f *Input) Apply() {
+	if f.Concurrency = f.Workers; f.Workers > 0 {
+		runtime.GOMAXPROCS(min(f.Workers, runtime.GOMAXPROCS(0)))
+	}
+}
+
+// FS returns the local file system and HDFS as one.
+func (f *Input) FS() vfs.FS {
+	if f.fsys == nil {
+		local := vfs.Local{IgnoreChecksums: f.IgnoreChecksums}
+		f.fsys = vfs.Mux{"": local, "file": local, "hdfs": hdfs.New()}
+	}
+	return f.fsys
+}
+
+// SetFS replaces what FS returns.
+func (f *Input) SetFS(fsys vfs.FS) { f.fsys = fsys }

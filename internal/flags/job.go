@@ -1,0 +1,127 @@
+package flags
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"github.com/seqtool/seqtool/internal/console"
+	"github.com/seqtool/seqtool/partfile"
+	"github.com/seqtool/seqtool/runner"
+)
+
+// Job is the flags of every job.
+type Job struct {
+	Input    Input
+	Output   Output
+	Memory   Memory
+	Reducers int // -1 unless given
+
+	splitBytes             int64
+	json, onHadoop, dryRun bool
+	hadoop                 runner.Hadoop
+}
+
+// Bind defines the flags, but for --key and --value.
+func (f *Job) Bind(set *pflag.FlagSet) {
+	f.Output.Bind(set, "the output `DIR`")
+	f.Reducers = -1
+	Count(set, &f.Reducers, "reducers", "write `N` parts (default 1)", 0, partfile.MaxPartitions)
+	f.Memory.Bind(set)
+	Size(set, &f.splitBytes, "split-size", "`SIZE` of the input for one map task; the result is the same", 1<<10, 1<<46)
+	set.BoolVar(&f.json, "json", false, "print the counters as JSON")
+	f.Input.BindText(set)
+	f.Input.BindFiles(set)
+	Choice(set, &f.onHadoop, "engine", "run on this `ENGINE`: %s", []Option[bool]{{"local", false}, {"hadoop", true}}...)
+	set.BoolVar(&f.dryRun, "dry-run", false, "with hadoop: print the command and stop")
+	set.FuncP("define", "D", "with hadoop: a job setting, as `NAME=VALUE`", func(setting string) error {
+		if f.hadoop.Settings = append(f.hadoop.Settings, setting); strings.Index(setting, "=") < 1 {
+			return errors.New("it is not NAME=VALUE")
+		}
+		return nil
+	})
+	set.StringArrayVar(&f.hadoop.Files, "file", nil, "with hadoop: a local `FILE` to put in each task's folder")
+	set.StringVar(&f.hadoop.JobDir, "job-dir", "", "with hadoop: an HDFS `DIR` for the job's own files (default /tmp)")
+	set.StringVar(&f.hadoop.Binary, "task-binary", "", "with hadoop: a `FILE` of this program for the cluster's system")
+}
+
+// OnHadoop reports whether --engine hadoop was given.
+func (f *Job) OnHadoop() bool { return f.onHadoop }
+
+// Apply checks the flags and makes them take effect.
+func (f *Job) Apply() error {
+	if h := f.hadoop; !f.onHadoop && (f.dryRun || h.Settings != nil || h.Binary != "" || h.JobDir != "") {
+		return console.Usagef("--dry-run, -D, --job-dir and --task-binary go with --engine hadoop")
+	}
+	f.Input.Apply()
+	f.Memory.Apply()
+	return f.Output.Require()
+}
+
+// RunJob runs a job as the flags say, with a progress bar, and reports on it.
+func RunJob[K, V any](ctx context.Context, job runner.Job[K, V], f *Job, inputs []string) error {
+	switch {
+	case f.Reducers == 0 && !job.MapOnly:
+		return console.Usagef("this job needs at least one reducer")
+	case f.Reducers > 0:
+		job.Reducers = f.Reducers
+	}
+	progress := console.StartProgress("start", -1)
+	defer progress.Stop()
+	config := runner.Config{
+		Inputs: inputs, Read: f.Input.ReadOptions, Output: f.Output.Path, Create: f.Output.CreateOptions, FS: f.Input.FS(),
+		MemoryBytes: f.Memory.Bytes, TempDir: f.Memory.TempDir, Concurrency: f.Input.Workers, SplitBytes: f.splitBytes,
+		Progress: progress.Set, Log: func(line string) { console.Say("%s", line) },
+	}
+	if f.onHadoop {
+		config.Hadoop = &f.hadoop
+	}
+	if f.dryRun {
+		f.hadoop.DryRun = os.Stdout
+	}
+	result, err := job.Run(ctx, config)
+	switch progress.Stop(); {
+	case err != nil || f.dryRun:
+		return err
+	case f.json:
+		return json.NewEncoder(os.Stdout).Encode(result.Counters)
+	}
+	report(result)
+	return nil
+}
+
+// report prints the counters and a chart of the parts on standard error.
+func report(result *runner.Result) {
+	var bars []console.Bar
+	for _, name := range slices.Sorted(maps.Keys(result.Counters)) {
+		bars = append(bars, console.Bar{Label: name, Notes: []string{humanize.Comma(result.Counters[name])}})
+	}
+	_ = console.Chart(os.Stderr, bars) // the job is done, whether or not this shows
+	fmt.Fprintln(os.Stderr)
+
+	const mostShown = 24
+	parts := result.Parts
+	if len(parts) > mostShown {
+		parts = slices.SortedStableFunc(slices.Values(parts), func(a, b runner.Part) int { return cmp.Compare(b.Records, a.Records) })[:mostShown]
+		console.Say("The %d largest of %d parts:", mostShown, len(result.Parts))
+	}
+	sized := slices.ContainsFunc(parts, func(p runner.Part) bool { return p.Bytes > 0 })
+	bars = nil
+	for _, part := range parts {
+		bar := console.Bar{Label: part.Name, Size: float64(part.Records), Notes: []string{console.Plural(part.Records, "record")}}
+		if sized {
+			bar.Size, bar.Notes = float64(part.Bytes), append(bar.Notes, humanize.IBytes(uint64(part.Bytes)))
+		}
+		bars = append(bars, bar)
+	}
+	_ = console.Chart(os.Stderr, bars)
+}

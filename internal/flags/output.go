@@ -1,0 +1,48 @@
+package flags
+
+import (
+	"runtime/debug"
+
+	"github.com/spf13/pflag"
+
+	"github.com/seqtool/seqtool/internal/console"
+	"github.com/seqtool/seqtool/vfs"
+)
+
+// Output is the flags that say where an output goes.
+type Output struct {
+	Path string
+	vfs.CreateOptions
+}
+
+// Bind defines the flags. what describes the output, with its placeholder in backquotes.
+func (f *Output) Bind(set *pflag.FlagSet, what string) {
+	set.StringVarP(&f.Path, "output", "o", "", what)
+	set.BoolVar(&f.Replace, "force", false, "replace an existing output, once the new one is whole")
+	set.BoolVar(&f.Checksum, "crc", false, "write Hadoop's .NAME.crc beside each local file")
+}
+
+// Require fails if no output was named.
+func (f *Output) Require() error {
+	if f.Path == "" {
+		return console.Usagef("name the output with -o")
+	}
+	return nil
+}
+
+// Memory is the flags that bound a sort.
+type Memory struct {
+	Bytes   int64
+	TempDir string
+}
+
+// Bind defines the flags.
+func (f *Memory) Bind(set *pflag.FlagSet) {
+	f.Bytes = 256 << 20
+	Size(set, &f.Bytes, "memory", "`SIZE` of the memory to sort in (default 256MiB)", 1<<20, 1<<46)
+	set.StringVar(&f.TempDir, "temp-dir", "", "`DIR` for what does not fit in memory")
+}
+
+// Apply has the garbage collector keep the process within 64 MiB of the budget.
+// The program's own code takes the rest of that.
+func (f *Memory) Apply() { debug.SetMemoryLimit(min(f.Bytes+36<<20, debug.SetMemoryLimit(-1))) }

@@ -1,0 +1,165 @@
+// Package shell runs the commands of Hadoop Streaming jobs, and quotes words for a shell.
+package shell
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/seqtool/seqtool/textkv"
+)
+
+// A Filter is a command that speaks Streaming's text protocol.
+type Filter struct {
+	Command      string
+	Env          []string // on top of this process's
+	MaxLineBytes int
+	// Feed writes the input, on a goroutine of its own. What the command does
+	// not want of it is dropped.
+	Feed func(in *textkv.Writer) error
+	// Emit takes each output line, cut at its first tab.
+	Emit func(key, value []byte) error
+	// Count takes each reporter:counter: line, and Log each line of standard
+	// error that is no report. They share a goroutine of their own.
+	Count func(group, name string, n int64)
+	Log   func(line string)
+}
+
+// Run runs the command to its end. If it fails, the error shows the end of its standard error.
+func (f Filter) Run(parent context.Context) error {
+	ctx, cancel := context.WithCancelCause(parent)
+	defer cancel(nil)
+	cmd := command(ctx, f.Command)
+	// As in Hadoop, a script in the working folder needs no "./".
+	cmd.Env = append(append(os.Environ(), "PATH="+os.Getenv("PATH")+string(os.PathListSeparator)+"."), f.Env...)
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	stderr, errErr := cmd.StderrPipe()
+	if err := cmp.Or(inErr, outErr, errErr); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	fed, logged := make(chan struct{}), make(chan Tail, 1)
+	go func() {
+		defer close(fed)
+		in := textkv.NewWriter(&lenient{ctx: ctx, pipe: stdin}, "")
+		if err := cmp.Or(f.Feed(in), in.Flush()); err != nil {
+			cancel(err)
+		}
+		_ = stdin.Close()
+	}()
+	go func() { logged <- f.readReports(stderr) }()
+	// A child that escaped the kill must not hold the pipes open.
+	defer context.AfterFunc(ctx, func() { _, _, _ = stdin.Close(), stdout.Close(), stderr.Close() })()
+	if err := f.readOutput(stdout); err != nil {
+		cancel(err)
+	}
+	tail := <-logged
+	err := cmd.Wait()
+	<-fed
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("the command %s failed: %w%s", Quote(f.Command), err, tail)
+	}
+	return nil
+}
+
+// A lenient writer drops what a command no longer reads. Its exit status tells
+// whether that is a failure.
+type lenient struct {
+	ctx    context.Context
+	pipe   io.Writer
+	closed bool
+}
+
+func (w *lenient) Write(p []byte) (int, error) {
+	if !w.closed {
+		_, err := w.pipe.Write(p)
+		w.closed = err != nil
+	}
+	return len(p), context.Cause(w.ctx)
+}
+
+func (f Filter) readOutput(stdout io.Reader) error {
+	// With a mark of our own in front, the command's first bytes are only data.
+	marked := io.MultiReader(strings.NewReader("\xef\xbb\xbf"), stdout)
+	lines, err := textkv.NewLineReader(marked, textkv.Options{MaxLineBytes: f.MaxLineBytes})
+	if err != nil {
+		return err
+	}
+	for lines.Next() {
+		key, value, _ := bytes.Cut(lines.Line(), []byte("\t"))
+		if err := f.Emit(key, value); err != nil {
+			return err
+		}
+	}
+	if lines.Err() != nil {
+		return fmt.Errorf("the output of %s: %w", Quote(f.Command), lines.Err())
+	}
+	return nil
+}
+
+func (f Filter) readReports(stderr io.Reader) (tail Tail) {
+	EachLine(stderr, func(line string) {
+		if counter, ok := strings.CutPrefix(line, "reporter:counter:"); ok {
+			if fields := strings.Split(strings.TrimSpace(counter), ","); len(fields) == 3 {
+				if n, err := strconv.ParseInt(fields[2], 10, 64); err == nil {
+					f.Count(fields[0], fields[1], n)
+					return
+				}
+			}
+		}
+		if !strings.HasPrefix(line, "reporter:status:") {
+			f.Log(line)
+			tail.Add(line)
+		}
+	})
+	return tail
+}
+
+// EachLine passes the lines of a log to visit. A very long one comes in pieces.
+func EachLine(log io.Reader, visit func(line string)) {
+	for lines := bufio.NewReaderSize(log, 16<<10); ; {
+		line, _, err := lines.ReadLine()
+		if err != nil {
+			return
+		}
+		visit(string(line))
+	}
+}
+
+// A Tail keeps the last lines of a log.
+type Tail []string
+
+// Add appends a line.
+func (t *Tail) Add(line string) {
+	const most = 12
+	*t = append((*t)[max(len(*t)-most+1, 0):], line)
+}
+
+// String returns the lines indented, each after a line break.
+func (t Tail) String() string { return strings.Join(append([]string{""}, t...), "\n  ") }
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// Quote returns words as a POSIX shell reads them back, whatever they hold.
+func Quote(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,0 +1,221 @@
+// Package streaming runs this program's tasks through Hadoop Streaming, with
+// stock Hadoop classes only.
+//
+// No text of the user's passes through Hadoop, which would split it at spaces or
+// commas and expand ${...} in it. The program's arguments travel quoted in a
+// script, and everything else as encoded values.
+package streaming
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/seqtool/seqtool/internal/shell"
+	"github.com/seqtool/seqtool/internal/siteconf"
+	"github.com/seqtool/seqtool/vfs"
+)
+
+// Options describe a job; see runner.Hadoop.
+type Options struct {
+	FS              vfs.FS
+	Inputs          []vfs.Info
+	Output, JobDir  string
+	Settings, Files []string
+	Binary          string
+	TaskMemory      int64
+}
+
+// A Job has been found fit to submit.
+type Job struct {
+	Options
+	conf        siteconf.Conf
+	onYARN      bool
+	hadoop, jar string
+	// Folders of this job's own: one for the cluster and one on this machine.
+	shared, local string
+}
+
+// plainPath matches what Hadoop takes as it is.
+var plainPath = regexp.MustCompile(`^[\w@+=:./-]+$`)
+
+// NewJob finds Hadoop, and refuses what cannot work on a cluster.
+func NewJob(o Options) (j *Job, err error) {
+	j = &Job{Options: o}
+	if j.conf, err = siteconf.Load(); err != nil {
+		return nil, err
+	}
+	framework := j.conf["mapreduce.framework.name"]
+	for _, setting := range o.Settings {
+		if value, ok := strings.CutPrefix(setting, "mapreduce.framework.name="); ok {
+			framework = value
+		}
+	}
+	j.onYARN = framework != "" && framework != "local"
+	if err := j.checkPaths(); err != nil {
+		return nil, err
+	}
+	if err := j.checkFiles(); err != nil {
+		return nil, err
+	}
+	if j.hadoop, j.jar, err = findHadoop(); err != nil {
+		return nil, err
+	}
+	name := "seqtool-" + strings.ToLower(rand.Text())
+	if j.local, err = filepath.Abs(filepath.Join(os.TempDir(), name)); err != nil {
+		return nil, err
+	}
+	if j.shared = "file://" + j.local + "/job"; j.onYARN {
+		authority, _, _ := strings.Cut(strings.TrimPrefix(o.Output, "hdfs://"), "/")
+		user, err := siteconf.User()
+		if err != nil {
+			return nil, err
+		}
+		// With one name for all of a user's jobs, each clears what killed ones left.
+		name = fmt.Sprintf("seqtool-%08x", crc32.ChecksumIEEE([]byte(user)))
+		j.shared = vfs.Join(cmp.Or(o.JobDir, "hdfs://"+authority+"/tmp"), name)
+	}
+	for _, path := range []string{j.local, j.shared} {
+		if !plainPath.MatchString(path) {
+			return nil, fmt.Errorf("the folder %s has characters that Hadoop would misread; set TMPDIR or --job-dir", path)
+		}
+	}
+	return j, nil
+}
+
+func (j *Job) checkPaths() error {
+	paths := []string{j.Output}
+	if j.JobDir != "" {
+		paths = append(paths, j.JobDir)
+	}
+	for _, input := range j.Inputs {
+		if input.Size < 0 {
+			return fmt.Errorf("Hadoop's tasks cannot read the pipe %s; copy it to HDFS first, with seqtool convert", input.Path) //nolint:staticcheck // a name
+		}
+		paths = append(paths, input.Path)
+	}
+	for _, path := range paths {
+		if j.onYARN && vfs.Scheme(path) != "hdfs" {
+			return fmt.Errorf("the cluster's tasks cannot reach %s on this machine; use an hdfs:// path", path)
+		}
+	}
+	return nil
+}
+
+func (j *Job) checkFiles() (err error) {
+	switch {
+	case runtime.GOOS == "windows":
+		return errors.New("jobs cannot be submitted from Windows; use Linux, macOS or WSL")
+	case j.Binary == "" && j.onYARN && runtime.GOOS != "linux":
+		return fmt.Errorf("this program was built for %s; name a build for the cluster's system with --task-binary", runtime.GOOS)
+	case j.Binary == "":
+		if j.Binary, err = os.Executable(); err != nil {
+			return err
+		}
+	}
+	names := map[string]bool{bundleName: true}
+	for i, file := range append([]string{j.Binary}, j.Files...) {
+		stat, err := os.Stat(file)
+		if err != nil {
+			return err
+		}
+		if !stat.Mode().IsRegular() || i > 0 && names[stat.Name()] {
+			return fmt.Errorf("cannot send %s to the tasks: it is no plain file, or its name is taken", file)
+		}
+		names[stat.Name()] = i > 0
+	}
+	return nil
+}
+
+func findHadoop() (command, jar string, err error) {
+	var homes []string
+	for _, variable := range []string{"HADOOP_HOME", "HADOOP_PREFIX"} {
+		if home := os.Getenv(variable); home != "" {
+			if found, err := exec.LookPath(filepath.Join(home, "bin", "hadoop")); err == nil {
+				command = cmp.Or(command, found)
+			}
+			homes = append(homes, home)
+		}
+	}
+	if command == "" {
+		if command, err = exec.LookPath("hadoop"); err != nil {
+			return "", "", errors.New("cannot find the hadoop command; put it on the PATH, or set HADOOP_HOME")
+		}
+	}
+	if command, err = filepath.Abs(command); err != nil {
+		return "", "", err
+	}
+	if jar = os.Getenv("HADOOP_STREAMING_JAR"); jar != "" {
+		if _, err := os.Stat(jar); err != nil {
+			return "", "", fmt.Errorf("HADOOP_STREAMING_JAR: %w", err)
+		}
+		jar, err = filepath.Abs(jar)
+		return command, jar, err
+	}
+	if real, err := filepath.EvalSymlinks(command); err == nil {
+		homes = append(homes, filepath.Dir(filepath.Dir(real)))
+	}
+	homes = append(homes, os.Getenv("HADOOP_MAPRED_HOME"), "/usr/lib/hadoop-mapreduce", "/usr/lib/hadoop",
+		"/usr/hdp/current/hadoop-mapreduce-client", "/opt/cloudera/parcels/CDH/lib/hadoop-mapreduce")
+	for _, home := range homes {
+		for _, dir := range []string{"share/hadoop/tools/lib", "libexec/share/hadoop/tools/lib", "."} {
+			entries, _ := os.ReadDir(filepath.Join(home, dir))
+			for _, entry := range entries {
+				if home != "" && streamingJar.MatchString(entry.Name()) {
+					jar, err = filepath.Abs(filepath.Join(home, dir, entry.Name()))
+					return command, jar, err
+				}
+			}
+		}
+	}
+	return "", "", errors.New("cannot find hadoop-streaming.jar under HADOOP_HOME or beside the hadoop command; set HADOOP_STREAMING_JAR")
+}
+
+var streamingJar = regexp.MustCompile(`^hadoop-streaming(-\d.*\d)?\.jar$`)
+
+// The JVM's share of a container. It is mostly heap, for Hadoop's own sort. The
+// rest keeps both processes under YARN's default limit on virtual memory.
+const (
+	javaMiB     = 2048
+	javaHeapMiB = 768
+)
+
+func (j *Job) arguments(reducers int) []string {
+	container := javaMiB + j.TaskMemory>>20 + 64
+	args := []string{j.hadoop, "jar", j.jar}
+	for _, setting := range append([]string{
+		"mapreduce.job.name=seqtool",
+		fmt.Sprint("mapreduce.map.memory.mb=", container),
+		fmt.Sprint("mapreduce.reduce.memory.mb=", container),
+		fmt.Sprintf("mapreduce.job.heap.memory-mb.ratio=%.3f", javaHeapMiB/float64(container)),
+		"mapreduce.input.lineinputformat.linespermap=1",
+		"mapreduce.fileoutputcommitter.algorithm.version=1",
+		"mapreduce.partition.binarypartitioner.left.offset=0",
+		"mapreduce.partition.binarypartitioner.right.offset=3",
+		"stream.non.zero.exit.is.failure=true",
+		"stream.map.input=text", "stream.map.output=rawbytes", "stream.reduce.input=rawbytes",
+	}, j.Settings...) {
+		args = append(args, "-D", setting)
+	}
+	const classes = "org.apache.hadoop.mapred.lib."
+	args = append(args, "-files", "file://"+j.local+"/bundle/"+bundleName,
+		"-input", j.shared+"/tasks", "-inputformat", classes+"NLineInputFormat",
+		"-output", j.shared+"/reports", "-outputformat", classes+"NullOutputFormat",
+		"-numReduceTasks", strconv.Itoa(reducers), "-mapper", "/bin/sh "+bundleName+"/task")
+	if reducers > 0 {
+		args = append(args, "-reducer", "/bin/sh "+bundleName+"/task", "-partitioner", classes+"BinaryPartitioner")
+	}
+	return args
+}
+
+// Command returns the command that submits the job.
+func (j *Job) Command(reducers int) string { return shell.Quote(j.arguments(reducers)...) }

@@ -1,0 +1,231 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/seqtool/seqtool/internal/streaming"
+	"github.com/seqtool/seqtool/partfile"
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/vfs"
+	"github.com/seqtool/seqtool/writable"
+)
+
+// Config says where and with what a job runs. Only Inputs and Output are needed.
+type Config struct {
+	Inputs []string // see [records.List]
+	Read   records.ReadOptions
+	// Output is a folder. It appears whole, with _SUCCESS in it, or not at all.
+	Output string
+	Create vfs.CreateOptions
+	// FS is [vfs.Local] by default.
+	FS vfs.FS
+
+	// MemoryBytes bounds the live data, by default to 256 MiB. To bound the
+	// process too, see [runtime/debug.SetMemoryLimit].
+	MemoryBytes int64
+	TempDir     string
+	// Concurrency is the most tasks that run at once: by default one for each core.
+	Concurrency int
+	// SplitBytes is the input of one map task. The default suits the input and the cores.
+	SplitBytes int64
+
+	// Progress, if set, hears how far each phase is, perhaps from several
+	// goroutines at once. A total below 0 is unknown.
+	Progress func(phase string, done, total int64)
+	// Log, if set, takes the standard error of a [Streaming] job's commands, likewise.
+	Log func(line string)
+	// Hadoop, if set, hands the job to Hadoop.
+	Hadoop *Hadoop
+}
+
+// A Result tells what a job did.
+type Result struct {
+	// Counters has Hadoop's, such as MAP_INPUT_RECORDS, and those of [Out.Count].
+	Counters map[string]int64
+	Parts    []Part
+}
+
+// A Part is the output of one task. With named outputs it has no size of its own.
+type Part struct {
+	Name           string
+	Records, Bytes int64
+}
+
+// A plan is a job that has been checked, with its defaults and its types settled.
+type plan[K, V any] struct {
+	Job[K, V]
+	config Config
+	coders coders[K, V]
+	memory budget
+
+	// Set by settle.
+	schema           records.Schema
+	outKey, outValue *writable.Type
+	order            *writable.Order // nil for a map-only job
+	list             *partfile.List  // nil unless in total order
+}
+
+// Run runs the job. An error or a panic in a job function ends it, and the error
+// names the input file and the line or offset.
+func (j Job[K, V]) Run(ctx context.Context, c Config) (*Result, error) {
+	p, err := newPlan(j, c)
+	if err != nil {
+		return nil, err
+	}
+	if c.Hadoop != nil && streaming.InTask() {
+		p.serveTask(ctx)
+	}
+	fsys := p.config.FS
+	files, err := records.Files(fsys, c.Inputs...)
+	if err != nil {
+		return nil, err
+	}
+	if err := records.CheckOutput(fsys, c.Output, c.Inputs, files); err != nil {
+		return nil, err
+	}
+	run := p.runLocally
+	if c.Hadoop != nil {
+		cluster, err := p.newCluster(files)
+		if err != nil {
+			return nil, err
+		}
+		if c.Hadoop.DryRun != nil {
+			return &Result{}, cluster.dryRun(ctx, files)
+		}
+		run = cluster.run
+	}
+	stage, err := fsys.Stage(c.Output, c.Create)
+	if err != nil {
+		return nil, err
+	}
+	defer stage.Abort()
+	spool, err := records.NewSpool(vfs.Watch(ctx, fsys, nil), files, c.TempDir)
+	if err != nil {
+		return nil, err
+	}
+	defer spool.Close()
+	p.config.FS = spool
+	if err := p.settle(ctx, files); err != nil {
+		return nil, err
+	}
+	result, err := run(ctx, files, stage)
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return nil, err
+	}
+	result.Counters[bytesRead] = totalSize(files)
+	return result, p.commit(stage)
+}
+
+func newPlan[K, V any](j Job[K, V], c Config) (*plan[K, V], error) {
+	coders, err := newCoders[K, V]()
+	if err := cmp.Or(err, j.Map.err, j.Reduce.err); err != nil {
+		return nil, err
+	}
+	switch {
+	case len(c.Inputs) == 0 || c.Output == "":
+		return nil, errors.New("a job needs inputs and an output")
+	case j.Reducers < 0 || j.Reducers > partfile.MaxPartitions:
+		return nil, fmt.Errorf("a job has from 1 to %d reducers", partfile.MaxPartitions)
+	case j.Partition != nil && j.TotalOrder != nil:
+		return nil, errors.New("a job has a partitioner or a total order, not both")
+	case j.MapOnly && (j.Reducers > 0 || j.Reduce.run != nil || j.Combine != nil || j.Partition != nil ||
+		j.TotalOrder != nil || j.SortBy != "" || j.GroupBy != ""):
+		return nil, errors.New("a map-only job does not combine, partition, sort or reduce")
+	}
+	if j.Map.run == nil {
+		j.Map = Map(func(out *Out[K, V], key K, value V) error {
+			out.Emit(key, value)
+			return nil
+		})
+	}
+	if j.Reduce.run == nil {
+		j.Reduce.run = copyPairs
+	}
+	if c.FS == nil {
+		c.FS = vfs.Local{}
+	}
+	if c.Progress == nil {
+		c.Progress = func(string, int64, int64) {}
+	}
+	c.Read.Key, c.Read.Value = cmp.Or(j.Map.key, c.Read.Key), cmp.Or(j.Map.value, c.Read.Value)
+	c.Read.PreferLines = c.Read.PreferLines || j.Map.lines
+	p := &plan[K, V]{Job: j, config: c, coders: coders}
+	p.memory = p.divideMemory(cmp.Or(max(c.MemoryBytes, 0), 256<<20), cmp.Or(max(c.Concurrency, 0), runtime.GOMAXPROCS(0)))
+	return p, nil
+}
+
+func (p *plan[K, V]) settle(ctx context.Context, files []vfs.Info) error {
+	if err := p.settleTypes(files); err != nil {
+		return err
+	}
+	return p.settleParts(ctx, files)
+}
+
+// settleTypes reads the first input's header, and checks that the output can be written.
+func (p *plan[K, V]) settleTypes(files []vfs.Info) error {
+	schema, err := records.Describe(p.config.FS, slices.Values(files), p.config.Read)
+	if err != nil {
+		return err
+	}
+	if p.schema = schema; !p.Map.lines && (p.Map.key == nil || p.Map.value == nil) {
+		p.config.Read.Expect = &schema // Raw is one type for the whole job
+	}
+	key, value := cmp.Or(p.coders.keyType, schema.Key), cmp.Or(p.coders.valueType, schema.Value)
+	if !p.MapOnly {
+		if p.order, err = writable.NewOrder(key, p.SortBy, p.GroupBy); err != nil {
+			return err
+		}
+	}
+	p.outKey, p.outValue = cmp.Or(p.Reduce.key, key), cmp.Or(p.Reduce.value, value)
+	seq := &p.Output.Seq
+	if seq.MaxRecordBytes = cmp.Or(seq.MaxRecordBytes, p.config.Read.MaxRecordBytes); seq.Sync == [16]byte{} {
+		seq.Sync = seqfile.SyncFrom(records.Fingerprint(files, schema))
+	}
+	return p.checkOutput()
+}
+
+func (p *plan[K, V]) commit(stage vfs.Stage) error {
+	if p.TotalOrder != nil && p.TotalOrder.Save != "" {
+		if err := vfs.WriteFile(p.config.FS, p.TotalOrder.Save, vfs.CreateOptions{Replace: true}, p.list.Write); err != nil {
+			return err
+		}
+	}
+	return vfs.CommitJob(stage)
+}
+
+func totalSize(files []vfs.Info) (size int64) {
+	for _, file := range files {
+		size += file.Size
+	}
+	return size
+}
+
+// A budget divides a job's memory.
+type budget struct {
+	workers           int
+	combine           int64 // for each worker
+	total, sort, name int64
+}
+
+func (p *plan[K, V]) divideMemory(total int64, workers int) budget {
+	// A worker's reader and writer hold blocks and codec state. The first two
+	// workers' come out of the runtime's slack.
+	const perWorker = 8 << 20
+	b := budget{total: total, workers: int(min(int64(workers), max(total/(4*perWorker), 2)))}
+	b.sort = total - perWorker*int64(max(b.workers-2, 0))
+	if p.Combine != nil || p.Map.seesSplits {
+		b.combine = min(b.sort/int64(2*b.workers), 64<<20)
+		b.sort -= b.combine * int64(b.workers)
+	}
+	if p.named() {
+		b.name = b.sort / 3
+		b.sort -= b.name
+	}
+	return b
+}
