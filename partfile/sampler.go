@@ -126,11 +126,12 @@ func newPlan(order *writable.Order, points [][]byte, groups []group, read int64,
 	}
 	for _, g := range groups {
 		share := float64(g.count) / float64(max(p.Sampled, 1))
-		p.Shares[p.List.Find(g.key)] += share
+		p.Shares[p.List.Find(g.key)] += float64(g.count)
 		if g.count > 1 && share > 1.05/float64(partitions) {
 			p.Frequent = append(p.Frequent, Frequent{order.AppendWire(nil, g.key), share})
 		}
 	}
+	p.countsToShares()
 	return p, nil
 }
 
@@ -195,9 +196,13 @@ func (l *List) Check(splits []Source) (*Plan, error) {
 			return nil, err
 		}
 	}
-	for i := range p.Shares {
-		p.Shares[i] /= float64(max(p.Read, 1))
-	}
 	p.Sampled = p.Read
+	p.countsToShares()
 	return p, nil
+}
+
+func (p *Plan) countsToShares() {
+	for i := range p.Shares {
+		p.Shares[i] /= float64(max(p.Sampled, 1))
+	}
 }

@@ -133,7 +133,7 @@ func (s *localStage) sync() error {
 		return syncDisk(s.dest.lock)
 	}
 	for _, dir := range s.dirs {
-		if err := syncDir(dir); err != nil {
+		if err := syncDir(dir); unlessMissing(err) != nil { // the caller may have removed one
 			return err
 		}
 	}

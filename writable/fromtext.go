@@ -96,7 +96,7 @@ func (t *Type) AppendFromFields(dst, text []byte, separator string) ([]byte, err
 	if t.kind != recordKind {
 		return t.AppendFromText(dst, text)
 	}
-	row := row{rest: text, separator: []byte(separator)}
+	row := row{rest: text, separator: separator}
 	dst, err := t.appendFromRow(dst, &row)
 	if err == nil && !row.done {
 		err = fmt.Errorf("%w: there are too many fields", notA(text, t.Layout()))
@@ -126,8 +126,9 @@ func (t *Type) appendFromRow(dst []byte, r *row) (_ []byte, err error) {
 
 // A row hands out the fields of one line.
 type row struct {
-	rest, separator []byte
-	done            bool
+	rest      []byte
+	separator string
+	done      bool
 }
 
 func (r *row) next() ([]byte, error) {
@@ -140,7 +141,7 @@ func (r *row) next() ([]byte, error) {
 		}
 		end += closing + 2
 	}
-	tail, rest, more := bytes.Cut(text[end:], r.separator)
+	tail, rest, more := bytes.Cut(text[end:], []byte(r.separator))
 	r.rest, r.done = rest, !more
 	if !quoted || len(tail) > 0 {
 		return text[:end+len(tail)], nil

@@ -1,0 +1,78 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/seqtool/seqtool/internal/fixture"
+)
+
+// shell runs a script in dir. testscript.Main has put seqtool on the PATH.
+func shell(dir, script string) *exec.Cmd {
+	cmd := exec.Command("sh", "-c", script)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "TMPDIR="+dir, "GORACE=atexit_sleep_ms=0")
+	return cmd
+}
+
+func TestAStoppedJobLeavesTheOldOutput(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
+		dir := t.TempDir()
+		fixture.Write(t, dir, "in", "a\n")
+		fixture.Write(t, dir, "out/part", "old")
+		job := shell(dir, `exec seqtool run in --mapper cat --reducer 'while echo started >&2; do sleep 0.1; done' -o out --force`)
+		stderr, err := job.StderrPipe()
+		require.NoError(t, err)
+		require.NoError(t, job.Start())
+		line, err := bufio.NewReader(stderr).ReadString('\n')
+		require.NoError(t, err)
+		require.Equal(t, "started\n", line)
+		require.NoError(t, job.Process.Signal(signal))
+		if err := job.Wait(); signal != syscall.SIGKILL {
+			require.EqualError(t, err, "exit status 130")
+			assert.Equal(t, []string{"in", "out"}, fixture.Entries(t, dir))
+		}
+		assert.Equal(t, map[string]string{"part": "old"}, fixture.Tree(t, dir+"/out"))
+
+		require.NoError(t, shell(dir, "seqtool run wordcount in -o out --force").Run())
+		assert.Equal(t, map[string]string{"in": "a\n", "out/_SUCCESS": "", "out/part-r-00000": "a\t1\n"}, fixture.Tree(t, dir))
+		assert.Equal(t, []string{"in", "out"}, fixture.Entries(t, dir))
+	}
+}
+
+func TestCtrlCWhileAPipeIsSilent(t *testing.T) {
+	dir := t.TempDir()
+	convert := shell(dir, "exec seqtool convert - --crc -o f.seq")
+	stdin, err := convert.StdinPipe()
+	require.NoError(t, err)
+	require.NoError(t, convert.Start())
+	_, err = stdin.Write([]byte("some key\tsome value\n"))
+	require.NoError(t, err)
+	require.Eventually(t, func() bool { return len(fixture.Entries(t, dir)) > 0 }, time.Minute, 10*time.Millisecond)
+	require.NoError(t, convert.Process.Signal(os.Interrupt))
+	require.EqualError(t, convert.Wait(), "exit status 130")
+	assert.Empty(t, fixture.Entries(t, dir))
+}
+
+func TestSystemLimits(t *testing.T) {
+	dir := t.TempDir()
+	output := func(script string) string {
+		said, _ := shell(dir, script).CombinedOutput()
+		return strings.TrimSpace(string(said))
+	}
+	require.Empty(t, output("seqtool gen tera --records 3000 --compression none -o in"))
+	assert.Equal(t, "0", output("{ seqtool cat in; echo $? >&2; } | head -1 >/dev/null"), "a closed pipe")
+	assert.Equal(t, "seqtool: write out/part-r-00000: file too large", output("ulimit -f 100; seqtool sort in -o out"))
+	assert.Equal(t, "seqtool: write f.txt: file too large", output("ulimit -f 100; seqtool convert in -o f.txt"))
+	assert.Equal(t, []string{"in"}, fixture.Entries(t, dir))
+	assert.Contains(t, output("ulimit -n 32; seqtool split in -o out"), "3,000 records in 3,000 files")
+}

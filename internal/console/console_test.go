@@ -1,0 +1,25 @@
+package console
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestEscape(t *testing.T) {
+	assert.Equal(t, `é\t\n\r\x1b[0m\u009b\u202e\xff`, Safe("é\t\n\r\x1b[0m\u009b\u202e\xff"))
+	assert.Equal(t, "a\tb\\x07", string(EscapeLine(nil, []byte("a\tb\a"))))
+}
+
+func TestChartsAndBarsFit(t *testing.T) {
+	bars := []Bar{{"数据\x1b" + strings.Repeat("long", 30), 8, []string{"80%"}}, {"b", 2, []string{"9%"}}}
+	for width := 20; width < 100; width++ {
+		for line := range strings.Lines(chart(bars, width) + progressLine("sample", 1, 3, width) + "\n") {
+			assert.LessOrEqual(t, displayWidth(line)-1, width, line)
+			assert.NotContains(t, line, "\x1b")
+		}
+	}
+	assert.Equal(t, "a  ██████████  80%\nb  ██▌          9%\n", chart([]Bar{{"a", 8, []string{"80%"}}, bars[1]}, 18))
+	assert.Equal(t, "map ██░░░░░░  25%", progressLine("map", 1, 4, 17))
+}

@@ -1,0 +1,67 @@
+// Package project holds the tests that span the whole project.
+package project
+
+import (
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/seqtool/seqtool/internal/fixture"
+)
+
+const module = "github.com/seqtool/seqtool/"
+
+// A package imports only from the rows above its own. docs/architecture.md has the same table.
+var rows = [][]string{
+	{"internal/window", "internal/pipeline", "internal/tempfile", "internal/jsonwalk", "internal/siteconf"},
+	{"writable", "codec", "vfs", "internal/extsort"},
+	{"seqfile", "textkv"},
+	{"records", "partfile", "mapfile"},
+	{"multiout", "pack", "internal/shell", "internal/console"},
+	{"internal/streaming"},
+	{"runner", "vfs/hdfs"},
+	{"internal/flags"},
+	{"jobmain", "internal/cli"},
+	{"cmd/seqtool"},
+}
+
+const formatRows = 5
+
+func rowOf(name string) int {
+	return slices.IndexFunc(rows, func(row []string) bool { return slices.Contains(row, name) })
+}
+
+func TestImportOrder(t *testing.T) {
+	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")
+	list.Dir = fixture.Root()
+	output, err := list.Output()
+	require.NoError(t, err)
+	outside := regexp.MustCompile(`^(examples|interop|internal/(fixture|project|release))`)
+	for line := range strings.Lines(strings.ReplaceAll(string(output), module, "")) {
+		name, dependencies, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if outside.MatchString(name) {
+			continue
+		}
+		require.GreaterOrEqual(t, rowOf(name), 0, "%s has no row", name)
+		for dependency := range strings.FieldsSeq(dependencies) {
+			assert.Less(t, rowOf(dependency), rowOf(name), "%s imports %s", name, dependency)
+			assert.False(t, outside.MatchString(dependency), "%s imports %s", name, dependency)
+			if rowOf(name) < formatRows && name != "internal/siteconf" {
+				assert.NotRegexp(t, "colinmarc|spf13", dependency, name)
+			} else if name == "runner" {
+				assert.NotRegexp(t, "hdfs/v2$|spf13", dependency, name)
+			}
+		}
+	}
+}
+
+func TestExamplesUseOnlyThePublicAPI(t *testing.T) {
+	for _, e := range fixture.Examples {
+		assert.NotContains(t, string(fixture.ReadFile(t, fixture.Root("examples", e.Program, "main.go"))), module+"internal")
+	}
+}

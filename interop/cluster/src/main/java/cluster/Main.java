@@ -1,0 +1,70 @@
+package cluster;
+
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.OutputStream;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.mapreduce.v2.MiniMRYarnCluster;
+
+/**
+ * Runs HDFS with two data nodes and YARN with two node managers, until its input ends. It writes a
+ * client's settings to DIR/conf, and then prints "ready".
+ */
+public final class Main {
+  public static void main(String[] args) throws Exception {
+    String dir = args[0], taskOptions = args[1], masterOptions = args[2];
+    Configuration conf = new Configuration();
+    conf.set("hadoop.tmp.dir", dir + "/tmp");
+    conf.set("dfs.blocksize", "1m");
+    conf.set("dfs.replication", "2");
+    MiniDFSCluster hdfs = new MiniDFSCluster.Builder(conf, new File(dir, "hdfs")).numDataNodes(2).build();
+    hdfs.waitActive();
+    FileSystem fs = hdfs.getFileSystem();
+    fs.mkdirs(new Path("/tmp"));
+    fs.setPermission(new Path("/tmp"), new FsPermission((short) 01777));
+
+    conf.set("fs.defaultFS", fs.getUri().toString());
+    conf.set("yarn.app.mapreduce.am.staging-dir", "/staging");
+    conf.set("yarn.app.mapreduce.am.admin-command-opts", masterOptions);
+    conf.set("mapreduce.admin.map.child.java.opts", taskOptions);
+    conf.set("mapreduce.admin.reduce.child.java.opts", taskOptions);
+    conf.setInt("yarn.minicluster.yarn.nodemanager.resource.memory-mb", 8192);
+    conf.setBoolean("yarn.nodemanager.disk-health-checker.enable", false);
+    // YARN's memory limits stay on, as on a real cluster.
+    conf.setBoolean("yarn.minicluster.control-resource-monitoring", true);
+    conf.setInt("yarn.app.mapreduce.am.resource.mb", 2048);
+    for (String pause : new String[] {"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms",
+        "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms", "mapreduce.client.progressmonitor.pollinterval"}) {
+      conf.setInt(pause, 200);
+    }
+    conf.set("yarn.scheduler.capacity.maximum-am-resource-percent", "0.5");
+    MiniMRYarnCluster yarn = new MiniMRYarnCluster("yarn", 2);
+    yarn.init(conf);
+    yarn.start();
+
+    Configuration client = new Configuration(false), defaults = new Configuration();
+    for (Map.Entry<String, String> setting : yarn.getConfig()) {
+      if (!setting.getValue().equals(defaults.getRaw(setting.getKey()))) {
+        client.set(setting.getKey(), setting.getValue());
+      }
+    }
+    client.unset("fs.permissions.umask-mode"); // the mini-cluster opens everything to everyone
+    new File(dir, "conf").mkdirs();
+    // Each site file overrides only the defaults that are loaded before it.
+    for (String site : new String[] {"core", "hdfs", "mapred", "yarn"}) {
+      try (OutputStream out = new FileOutputStream(dir + "/conf/" + site + "-site.xml")) {
+        client.writeXml(out);
+      }
+    }
+    System.out.println("ready");
+    System.in.transferTo(OutputStream.nullOutputStream());
+    yarn.stop();
+    hdfs.shutdown();
+    System.exit(0);
+  }
+}

@@ -1,0 +1,52 @@
+package pack_test
+
+import (
+	"bytes"
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/internal/fixture"
+	"github.com/seqtool/seqtool/pack"
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/vfs"
+)
+
+func unpack(t *testing.T, path, dir string) error {
+	stage, err := vfs.Local{}.Stage(dir, vfs.CreateOptions{})
+	require.NoError(t, err)
+	defer stage.Abort()
+	if err := pack.Unpack(stage, vfs.Local{}, []vfs.Info{{Path: path}}, records.ReadOptions{}); err != nil {
+		return err
+	}
+	return stage.Commit()
+}
+
+func TestRoundTrip(t *testing.T) {
+	dir, want := t.TempDir(), map[string]string{"a": "\x00\xff", ".dot": "", "_x/y/数据.gz": "not gzip"}
+	for name, content := range want {
+		fixture.Write(t, dir, "in/"+name, content)
+	}
+	files, err := pack.List(vfs.Local{}, dir+"/in/")
+	var packed bytes.Buffer
+	require.NoError(t, errors.Join(err, pack.Pack(&packed, vfs.Local{}, dir+"/in/", files, seqfile.WriterOptions{})))
+	require.NoError(t, unpack(t, fixture.Write(t, dir, "all", packed.Bytes()), dir+"/out"))
+	assert.Equal(t, want, fixture.Tree(t, dir+"/out"))
+
+	require.ErrorIs(t, pack.Pack(&packed, vfs.Local{}, dir+"/in/", files, seqfile.WriterOptions{MaxRecordBytes: 7}), codec.ErrTooLarge)
+}
+
+func TestUnpackStaysInside(t *testing.T) {
+	for paths, says := range map[string]string{
+		"../up\t\n": "does not lead into", "/abs\t\n": "does not lead into", "a/../../up\t\n": "does not lead into", "\t00\n": "does not lead into",
+		"a\t\n./a\t\n": "line 2: the path \"./a\" clashes", "a\t\na/b\t\n": "clashes",
+	} {
+		dir := t.TempDir()
+		require.ErrorContains(t, unpack(t, fixture.Write(t, dir, "paths", paths), dir+"/out"), says)
+		assert.Equal(t, []string{"paths"}, fixture.Entries(t, dir))
+	}
+}

@@ -1,0 +1,218 @@
+package records_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/internal/fixture"
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/textkv"
+	"github.com/seqtool/seqtool/vfs"
+	"github.com/seqtool/seqtool/writable"
+)
+
+// oneFile is an FS in which every path has the same content.
+type oneFile struct {
+	vfs.FS
+	*strings.Reader
+}
+
+func (f oneFile) Open(string) (vfs.File, error) { return f, nil }
+func (oneFile) Close() error                    { return nil }
+
+func convert(name, content string, in records.ReadOptions, out records.WriteOptions) (string, error) {
+	r, err := records.Open(oneFile{Reader: strings.NewReader(content)}, name, in)
+	if err != nil {
+		return "", err
+	}
+	defer r.Close()
+	var file strings.Builder
+	w, err := records.NewWriter(&file, r.Schema().Key, r.Schema().Value, out)
+	if err != nil {
+		return "", err
+	}
+	err = errors.Join(w.CopyFrom(r, false), w.Close())
+	return file.String(), err
+}
+
+func mustConvert(t *testing.T, name, content string, in records.ReadOptions, format records.Format) string {
+	t.Helper()
+	out, err := convert(name, content, in, records.WriteOptions{Format: format, Exact: true})
+	require.NoError(t, err, name)
+	return out
+}
+
+func layout(t testing.TB, spec string) *writable.Type {
+	typ, err := writable.ParseType(spec)
+	require.NoError(t, err)
+	return typ
+}
+
+func TestEveryTypeSurvivesJSONLines(t *testing.T) {
+	for _, name := range fixture.Glob(t, "types/*.seq") {
+		file := string(fixture.Read(t, name))
+		schema, err := records.Describe(vfs.Local{}, records.List(vfs.Local{}, fixture.Path(name)), records.ReadOptions{})
+		require.NoError(t, err)
+		jsonl := mustConvert(t, name, file, records.ReadOptions{}, records.JSONL)
+		back := mustConvert(t, "f.jsonl", jsonl, records.ReadOptions{Key: schema.Key, Value: schema.Value}, records.Seq)
+		assert.Equal(t, mustConvert(t, name, file, records.ReadOptions{}, records.Hex), mustConvert(t, "f", back, records.ReadOptions{}, records.Hex))
+	}
+}
+
+func TestContainers(t *testing.T) {
+	show := func(name string, o records.ReadOptions, format records.Format) []string {
+		return strings.SplitAfter(mustConvert(t, name, string(fixture.Read(t, "types/"+name+".seq")), o, format), "\n")
+	}
+	hadoops := func(name string) []string {
+		return strings.SplitAfter(string(fixture.Read(t, "types/"+name+".txt")), "\n")
+	}
+	employee := records.ReadOptions{Value: layout(t, "{a:int,b:utf,c:utf,d:int,e:utf,f:int,g:int,h:int}")}
+	assert.Equal(t, hadoops("employee"), show("employee", employee, records.Listing))
+	assert.Equal(t, hadoops("typedbytes"), show("typedbytes", records.ReadOptions{}, records.Listing))
+	assert.Equal(t, hadoops("map")[:3], show("map", records.ReadOptions{}, records.Listing)[:3], "the fourth holds an unknown class")
+
+	assert.Equal(t, `{"key":1,"value":{"classes":[],"entries":[{"key":{"text":"a"},"value":{"int":1}}]}}`+"\n", show("map", records.ReadOptions{}, records.JSONL)[1])
+	assert.Contains(t, show("map", records.ReadOptions{}, records.JSONL)[3], `"value":{"base64":"`)
+	assert.Equal(t, `{"key":2,"value":{"char":[97,65535]}}`+"\n", show("array", records.ReadOptions{}, records.JSONL)[2])
+	assert.Equal(t, `{"key":8,"value":{"vector":[{"int":1},{"string":"a"}]}}`+"\n", show("typedbytes", records.ReadOptions{}, records.JSONL)[8])
+}
+
+func TestTextBecomesTypedRecords(t *testing.T) {
+	type o = records.ReadOptions
+	null, row := writable.NullType, layout(t, "{a:text,b:int}")
+	for _, c := range []struct {
+		name, content string
+		o             o
+		want          string
+	}{
+		{"f", "k\t 1 \n", o{Value: writable.IntType}, `{"key":"k","value":1}`},
+		{"f", "k\n", o{}, `{"key":"k","value":""}`},
+		{"f", "k\t(null)\n", o{Value: null}, `{"key":"k","value":null}`},
+		{"f", "a\tb\n", o{Key: null}, `{"key":null,"value":"a\tb"}`},
+		{"f", "(null)\tb\n", o{Key: null}, `{"key":null,"value":"b"}`},
+		{"f", "k\tx,2\n", o{Value: row}, `{"key":"k","value":{"a":"x","b":2}}`},
+		{"f", "k;x,y;2\n", o{Value: row, Text: textkv.Options{Separator: ";"}}, `{"key":"k","value":{"a":"x,y","b":2}}`},
+		{"f", `k,"x,y"`, o{Value: layout(t, "{a:text}"), Text: textkv.Options{Separator: ",", Quotes: textkv.CSVQuotes}}, `{"key":"k","value":{"a":"x,y"}}`},
+		{"f", "\ufeffa\tb\n", o{Format: records.Lines}, `{"key":0,"value":"a\tb"}`},
+		{"f", "a\tb\n", o{Format: records.Lines, Value: null}, `{"key":"a\tb","value":null}`},
+		{"f", "SEQ\t1\n", o{}, `{"key":"SEQ","value":"1"}`},
+		{"f.jsonl", "\r\n{\"value\": [1], \"key\": 2}\r\n", o{}, `{"key":"2","value":"[1]"}`},
+	} {
+		assert.Equal(t, c.want+"\n", mustConvert(t, c.name, c.content, c.o, records.JSONL), c.content)
+	}
+	for _, c := range []struct {
+		name, content string
+		o             o
+		says          string
+	}{
+		{"f", "a\t1\nb 2\n", o{Value: writable.IntType}, `f: line 2: no separator (a tab) in "b 2"`},
+		{"f", "a,1\nb,2\n", o{NeedSeparator: true}, "f: no separator (a tab) on any line"},
+		{"f", "a\t1\n\nb\tmany\n", o{Value: writable.IntType}, `f: line 3: value: "many" is not an integer`},
+		{"f", "\x1f\x8b\x08 and so on", o{}, "gzip data"},
+		{"f", "a\x00b\x00\t\x001\x00", o{}, "UTF-16"},
+		{"f.seq", "damaged", o{}, "not a SequenceFile"},
+		{"f.gz", "plain text, not gzip", o{}, "gzip data is damaged"},
+		{"f.jsonl", `{"key":"a","value":"b","more":1}`, o{}, `line 1: expected only "key" and "value"`},
+		{"f.jsonl", `{"key":"a","value":"b"} {}`, o{}, "follows the end"},
+		{"f.jsonl", `{"key":"a","value":1}`, o{JSONStrings: true}, "would turn into one"},
+		{"f", string(fixture.Read(t, "types/employee.seq")), o{Value: layout(t, "{a:int,b:text,c:bytes}")}, "f: record 1, offset 80: the value does not fit com.example.Employee{a:int,b:text,c:bytes} at field c, byte 5"},
+	} {
+		_, err := convert(c.name, c.content, c.o, records.WriteOptions{Format: records.Hex})
+		require.ErrorContains(t, err, c.says)
+	}
+}
+
+func TestTextReadsBackOrIsRefused(t *testing.T) {
+	for _, pair := range []string{`"a\tb","value":"c"`, `"a","value":"b\nc"`, `" ","value":""`} {
+		_, err := convert("f.jsonl", `{"key":`+pair+"}", records.ReadOptions{}, records.WriteOptions{Exact: true})
+		require.ErrorIs(t, err, records.ErrLossyText, pair)
+	}
+	_, err := convert("f.jsonl", `{"key":"k","value":{"a":"x,y"}}`, records.ReadOptions{Value: layout(t, "{a:text}")}, records.WriteOptions{Exact: true})
+	require.ErrorIs(t, err, records.ErrLossyText)
+
+	for _, key := range []string{"\"\ufeffk\"", `"SEQ\u0006"`, `{"base64":"//4="}`, `"PK\u0003\u0004"`} {
+		want := `{"key":` + key + `,"value":"v"}` + "\n"
+		text := mustConvert(t, "f.jsonl", want, records.ReadOptions{}, records.Text)
+		assert.Equal(t, want, mustConvert(t, "f", text, records.ReadOptions{}, records.JSONL))
+	}
+}
+
+func TestList(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.CopyFS("in/map", os.DirFS(fixture.Path("maps/none"))))
+	for _, name := range []string{"in/b", "in/a/z", "in/_SUCCESS", "in/.b.crc", "in/_logs/x", "in/text/data", "in/text/index"} {
+		fixture.Write(t, ".", name, "")
+	}
+	files, err := records.Files(vfs.Local{}, "in", "in/_SUCCESS")
+	require.NoError(t, err)
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, file.Path)
+	}
+	assert.Equal(t, []string{"in/a/z", "in/b", "in/map/data", "in/text/data", "in/text/index", "in/_SUCCESS"}, paths)
+	require.ErrorContains(t, records.CheckOutput(vfs.Local{}, "in/a/../a", nil, files), "would replace the input in/a/z")
+	require.NoError(t, records.CheckOutput(vfs.Local{}, "in/_logs", []string{"in"}, files))
+}
+
+func TestSplitsAreHadoops(t *testing.T) {
+	dir := t.TempDir()
+	gz, err := codec.Gzip.Encode(nil, fixture.Read(t, "types/keys.tsv"))
+	require.NoError(t, err)
+	for name, content := range map[string][]byte{"a": bytes.Repeat([]byte("x"), 110), "b": bytes.Repeat([]byte("x"), 111), "c.gz": gz, "d": {}} {
+		fixture.Write(t, dir, name, content)
+	}
+	splits, err := records.Splits(vfs.Local{}, slices.Collect(records.List(vfs.Local{}, dir)), 100, records.ReadOptions{})
+	require.NoError(t, err)
+	var sizes []int64
+	for _, s := range splits {
+		sizes = append(sizes, s.End-s.Start)
+	}
+	assert.Equal(t, []int64{110, 100, 11, int64(len(gz)), 0}, sizes)
+}
+
+func FuzzText(f *testing.F) {
+	f.Add("f.jsonl", `{"key":"a","value":{"base64":"/w=="}}`, "text")
+	f.Add("f", "k\t\"a\",1\r\n", "{a:utf,b:vint}")
+	f.Add("f", "\xef\xbb\xbf\xff\xfe\t1.5", "double")
+	f.Fuzz(func(t *testing.T, name, content, spec string) {
+		typ, err := writable.ParseType(spec)
+		if err != nil || typ.IsNull() || strings.HasPrefix(content, "SEQ") || codec.ForFile(name) != nil {
+			return
+		}
+		o := records.ReadOptions{Value: typ, Text: textkv.Options{Quotes: textkv.NoQuotes}}
+		want, err := convert(name, content, o, records.WriteOptions{Format: records.Hex})
+		if err != nil {
+			return
+		}
+		assert.Equal(t, want, mustConvert(t, "f.jsonl", mustConvert(t, name, content, o, records.JSONL), o, records.Hex))
+		if text, err := convert(name, content, o, records.WriteOptions{Exact: true}); err == nil {
+			assert.Equal(t, want, mustConvert(t, "f", text, o, records.Hex))
+		}
+	})
+}
+
+func Example() {
+	layout, _ := writable.ParseType("{empno:int,ename:utf,rest:raw}")
+	r, err := records.Open(vfs.Local{}, "../testdata/types/employee.seq", records.ReadOptions{Value: layout})
+	if err != nil {
+		panic(err)
+	}
+	defer r.Close()
+	w, _ := records.NewWriter(os.Stdout, r.Schema().Key, r.Schema().Value, records.WriteOptions{Format: records.JSONL, OmitKey: true})
+	if r.Next() {
+		_ = w.Write(r.Key(), r.Value())
+	}
+	fmt.Println(r.Err(), w.Close())
+	// Output:
+	// {"value":{"empno":7001,"ename":"été😀","rest":"AAVDTEVSSwAAG1gACTE5ODEvMi8xNwAAAyAAAAAAAAAAFA=="}}
+	// <nil> <nil>
+}

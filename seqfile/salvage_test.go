@@ -1,0 +1,98 @@
+package seqfile_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/internal/fixture"
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/writable"
+)
+
+func salvage(t *testing.T, data []byte, known ...seqfile.Loss) (kept []string, losses []seqfile.Loss) {
+	s, err := seqfile.NewSalvager(bytes.NewReader(data), seqfile.ReaderOptions{})
+	require.NoError(t, err)
+	losses, err = s.Run(known, func(key, value []byte) error {
+		kept = append(kept, fmt.Sprintf("%x\t%x\n", key, value))
+		return nil
+	})
+	require.NoError(t, err)
+	return kept, losses
+}
+
+func TestSalvageAfterAHole(t *testing.T) {
+	records, random := numbered(12_000), rand.New(rand.NewPCG(9, 9))
+	want := inHex(records)
+	for _, o := range []seqfile.WriterOptions{
+		{BlockBytes: 2000}, {BlockBytes: 2000, Codec: codec.Snappy}, {Compression: seqfile.None}, {Compression: seqfile.Record, Codec: codec.LZ4},
+	} {
+		for _, key := range []*writable.Type{writable.IntType, custom} {
+			whole := write(t, o, key, map[bool]*writable.Type{true: custom, false: writable.TextType}[key == custom], records)
+			for try := range 4 {
+				data, at := bytes.Clone(whole), 200+random.IntN(len(whole)-5000)
+				for i := range 4096 {
+					data[at+i] = byte(random.IntN(1 + try%2*255))
+				}
+				kept, losses := salvage(t, data)
+				require.Len(t, losses, 1, "%v at %d", o.Compression, at)
+				assert.True(t, losses[0].Start <= int64(at) && losses[0].End >= int64(at+4096), "%v covers %d", losses[0], at)
+				gap := 0
+				for gap < len(kept) && kept[gap] == want[gap] {
+					gap++
+				}
+				require.True(t, slices.Equal(want[len(want)-len(kept)+gap:], kept[gap:]), "only true records, %v at %d", o.Compression, at)
+				if undamaged := len(want) * (len(data) - 4096) / len(data); o.Compression == seqfile.Block {
+					assert.GreaterOrEqual(t, len(kept), undamaged*98/100)
+				}
+			}
+		}
+	}
+}
+
+func TestSalvageKeepsWhatPrecedesACut(t *testing.T) {
+	for _, name := range []string{"none", "record-snappy", "block-lz4", "block-zlib", "version-1"} {
+		data := fixture.Read(t, "seq/"+name+".seq")
+		for cut := 200; cut <= len(data); cut++ {
+			want, err := read(data[:cut])
+			kept, losses := salvage(t, data[:cut])
+			require.Equal(t, want, kept, "%s cut at %d", name, cut)
+			require.Equal(t, err != nil, len(losses) == 1 && losses[0].End == int64(cut))
+		}
+	}
+}
+
+func TestSalvageUntanglesJoinedFiles(t *testing.T) {
+	want, plain, blocks := fixtureRecords(t), fixture.Read(t, "seq/none.seq"), fixture.Read(t, "seq/block-snappy.seq")
+	kept, losses := salvage(t, slices.Concat(plain, blocks, fixture.Read(t, "seq/version-3.seq"), plain))
+	assert.Equal(t, slices.Repeat(want, 4), kept)
+	assert.Empty(t, losses)
+
+	kept, losses = salvage(t, slices.Concat(plain[:len(plain)-5], blocks))
+	assert.Equal(t, slices.Concat(want[:23], want), kept)
+	assert.Len(t, losses, 1)
+
+	other := fixture.Read(t, "types/map.seq")
+	kept, losses = salvage(t, slices.Concat(plain, other, blocks))
+	assert.Equal(t, slices.Repeat(want, 2), kept)
+	require.Len(t, losses, 1)
+	assert.Equal(t, [2]int64{int64(len(plain)), int64(len(plain) + len(other))}, [2]int64{losses[0].Start, losses[0].End})
+	require.ErrorContains(t, losses[0].Err, "other classes")
+}
+
+func TestSalvageDropsWhatIsKnownToBeBad(t *testing.T) {
+	data := fixture.Read(t, "seq/none.seq")
+	at := int64(bytes.Index(data, []byte("value 1 ")))
+	kept, losses := salvage(t, data, seqfile.Loss{Start: at, End: at + 1, Err: errors.New("bad checksum")})
+	require.Len(t, losses, 1)
+	assert.Contains(t, kept, fixtureRecords(t)[0])
+	assert.NotContains(t, kept, fixtureRecords(t)[1])
+	assert.Contains(t, kept, fixtureRecords(t)[23])
+}

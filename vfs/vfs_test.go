@@ -1,0 +1,182 @@
+package vfs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/seqtool/seqtool/internal/fixture"
+)
+
+func content(text string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	}
+}
+
+func TestAFileAppearsWholeOrNotAtAll(t *testing.T) {
+	defer func() { unnamedFiles = true }()
+	for _, unnamedFiles = range []bool{true, false} {
+		dir, broken := t.TempDir(), errors.New("broken")
+		path, fail := filepath.Join(dir, "a", "b", strings.Repeat("f", 255)), func(w io.Writer) error {
+			return errors.Join(content("half")(w), broken)
+		}
+		require.ErrorIs(t, WriteFile(Local{}, path, CreateOptions{}, fail), broken)
+		assert.Empty(t, fixture.Entries(t, dir), "not even the parents are left")
+
+		require.NoError(t, WriteFile(Local{}, path, CreateOptions{}, content("old")))
+		require.ErrorIs(t, WriteFile(Local{}, path, CreateOptions{}, content("new")), fs.ErrExist)
+		require.ErrorIs(t, WriteFile(Local{}, path, CreateOptions{Replace: true}, fail), broken)
+		require.ErrorContains(t, WriteFile(Local{}, dir+"/a", CreateOptions{Replace: true}, content("new")), "is a folder")
+		assert.Equal(t, "old", string(fixture.ReadFile(t, path)))
+
+		require.NoError(t, WriteFile(Local{}, path, CreateOptions{Replace: true}, content("new")))
+		assert.Equal(t, "new", string(fixture.ReadFile(t, path)))
+		assert.Len(t, fixture.Entries(t, filepath.Dir(path)), 1)
+
+		late, err := Local{}.Create(dir+"/raced", CreateOptions{})
+		require.NoError(t, err)
+		fixture.Write(t, dir, "raced", "theirs")
+		require.ErrorIs(t, late.Commit(), fs.ErrExist)
+	}
+}
+
+func TestAFolderAppearsWholeOrNotAtAll(t *testing.T) {
+	dir := t.TempDir()
+	fixture.Write(t, dir, "out/old", "old")
+	_, err := Local{}.Stage(dir+"/out", CreateOptions{})
+	require.ErrorIs(t, err, fs.ErrExist)
+
+	for _, commit := range []bool{false, true} {
+		stage, err := Local{}.Stage(dir+"/out/", CreateOptions{Replace: true})
+		require.NoError(t, err)
+		_, err = Local{}.Stage(dir+"/out", CreateOptions{Replace: true})
+		require.ErrorContains(t, err, "another process is writing")
+		require.NoError(t, errors.Join(stage.Mkdir("sub"), WriteIn(stage, "sub/new", content("new"))))
+		require.ErrorIs(t, WriteIn(stage, "sub/new", content("again")), fs.ErrExist)
+		require.ErrorContains(t, WriteIn(stage, "../escape", content("")), "not a name inside")
+		assert.Equal(t, map[string]string{"old": "old"}, fixture.Tree(t, dir+"/out"))
+		if commit {
+			require.NoError(t, CommitJob(stage))
+		}
+		stage.Abort()
+		assert.Equal(t, []string{"out"}, fixture.Entries(t, dir))
+	}
+	assert.Equal(t, map[string]string{"sub/new": "new", "_SUCCESS": ""}, fixture.Tree(t, dir+"/out"))
+
+	t.Chdir(dir + "/out/sub")
+	_, err = Local{}.Stage("..", CreateOptions{Replace: true})
+	require.ErrorContains(t, err, "holds the current folder")
+}
+
+func TestAnOldFolderSurvivesAKillBetweenTheRenames(t *testing.T) {
+	dir := t.TempDir()
+	fixture.Write(t, dir, ".out.seqtool-tmp/old/part", "precious")
+	fixture.Write(t, dir, ".out.seqtool-tmp/new/part", "half")
+	_, err := Local{}.Stage(dir+"/out", CreateOptions{})
+	require.ErrorIs(t, err, fs.ErrExist)
+	assert.Equal(t, map[string]string{"out/part": "precious"}, fixture.Tree(t, dir))
+}
+
+func readFrom(path string, offset int64) ([]byte, error) {
+	file, err := Local{}.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if _, err := file.Seek(offset, io.SeekStart); err != nil {
+		return nil, err
+	}
+	return io.ReadAll(file)
+}
+
+func TestChecksumFiles(t *testing.T) {
+	dir, data := t.TempDir(), fixture.Read(t, "crc/numbers.txt")
+	path := filepath.Join(dir, "numbers.txt")
+	require.NoError(t, WriteFile(Local{}, path, CreateOptions{Checksum: true}, content(string(data))))
+	require.Equal(t, fixture.Tree(t, fixture.Path("crc")), fixture.Tree(t, dir), "Hadoop's bytes")
+	for _, offset := range []int64{0, 700, 1024, int64(len(data))} {
+		got, err := readFrom(path, offset)
+		require.NoError(t, err)
+		assert.Equal(t, data[offset:], got)
+	}
+	flipped := bytes.Clone(data)
+	flipped[1500]++
+	for at, changed := range map[int64][]byte{1024: flipped, 512: data[:512], 0: {}, 2560: append(bytes.Clone(data), 'x'), 1536: data[:2000]} {
+		fixture.Write(t, dir, "numbers.txt", changed)
+		got, err := readFrom(path, 0)
+		var mismatch *ChecksumError
+		require.ErrorAs(t, err, &mismatch)
+		assert.Equal(t, at, mismatch.Start)
+		assert.Equal(t, data[:at], got, "what precedes the damage")
+	}
+	fixture.Write(t, dir, "numbers.txt", flipped)
+	file, err := Local{}.Open(path)
+	require.NoError(t, err)
+	ranges, err := Mismatches(file)
+	require.NoError(t, errors.Join(err, file.Close()))
+	assert.Equal(t, []*ChecksumError{{checksumPath(path), 1024, 1536}}, ranges)
+
+	require.NoError(t, WriteFile(Local{}, path, CreateOptions{Replace: true}, content("new")))
+	assert.Equal(t, []string{"numbers.txt"}, fixture.Entries(t, dir), "the stale checksums are gone")
+}
+
+func TestGlob(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"a/1.txt", "a/2.seq", "a/_3.txt", "b/1.txt", "[c]/1.txt", "top.txt"} {
+		fixture.Write(t, ".", name, "")
+	}
+	for pattern, want := range map[string]string{
+		"*/*.txt": "[[c]/1.txt a/1.txt b/1.txt]", "{b,a}/1.txt": "[a/1.txt b/1.txt]", "a/_*": "[a/_3.txt]", "[c]": "[[c]]", "t?p.*": "[top.txt]",
+	} {
+		matches, err := Glob(Local{}, pattern)
+		require.NoError(t, err)
+		var paths []string
+		for _, match := range matches {
+			paths = append(paths, match.Path)
+		}
+		assert.Equal(t, want, fmt.Sprint(paths))
+	}
+	_, err := Glob(Local{}, "*/none")
+	require.ErrorIs(t, err, fs.ErrNotExist)
+	_, err = Glob(Mux{"": Local{}}, "s3://bucket/key")
+	require.ErrorIs(t, err, ErrScheme)
+}
+
+func TestWatchEndsAReadThatWaits(t *testing.T) {
+	r, w, err := os.Pipe()
+	require.NoError(t, err)
+	defer w.Close()
+	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
+	os.Stdin = r
+	ctx, cancel := context.WithCancel(t.Context())
+	file, err := Watch(ctx, Local{}, func(int) { go cancel() }).Open(Stdio)
+	require.NoError(t, err)
+	require.NoError(t, content("x")(w))
+	got, err := io.ReadAll(file)
+	require.ErrorIs(t, err, context.Canceled)
+	assert.Equal(t, "x", string(got))
+}
+
+func ExampleWriteFile() {
+	dir, _ := os.MkdirTemp("", "example")
+	defer os.RemoveAll(dir)
+	err := WriteFile(Local{}, dir+"/report", CreateOptions{}, func(w io.Writer) error {
+		_, _ = fmt.Fprintln(w, "the first half")
+		return errors.New("no second half")
+	})
+	left, _ := os.ReadDir(dir)
+	fmt.Println(err, left)
+	// Output: no second half []
+}
