@@ -11,6 +11,7 @@ import (
 
 	"github.com/anchore/go-lzo"
 	"github.com/golang/snappy"
+	"github.com/klauspost/compress/s2"
 	"github.com/pierrec/lz4/v4"
 )
 
@@ -37,8 +38,9 @@ var snappyBlocks = &blocks{
 	maxInput: 218422,
 	maxRatio: 32,
 	compress: func(dst, src []byte) ([]byte, error) {
-		dst = slices.Grow(dst, snappy.MaxEncodedLen(len(src)))
-		return dst[:len(dst)+len(snappy.Encode(dst[len(dst):cap(dst)], src))], nil
+		// This writes the same format half again as fast. Its decoder is more lenient, so that is not used.
+		dst = slices.Grow(dst, s2.MaxEncodedLen(len(src)))
+		return dst[:len(dst)+len(s2.EncodeSnappy(dst[len(dst):cap(dst)], src))], nil
 	},
 	decompress: func(room, src []byte) (int, error) {
 		if n, err := snappy.DecodedLen(src); err != nil || n > len(room) {

@@ -82,6 +82,15 @@ func TestRoundTrip(t *testing.T) {
 	}
 }
 
+func TestShortValuesAreAsSmallAsZlibMakesThem(t *testing.T) {
+	// What zlib 1.2 writes at its default level.
+	for content, digits := range map[string]string{
+		"": "789c030000000001", "hello, world": "789ccb48cdc9c9d75128cf2fca4901001d540489", "é": "789c3bbc12000231016d",
+	} {
+		assert.Equal(t, fixture.Hex(t, digits), encode(t, codec.Zlib, []byte(content)))
+	}
+}
+
 func TestOddStreams(t *testing.T) {
 	bzip2, snappy := encode(t, codec.Bzip2, []byte("x")), encode(t, codec.Snappy, []byte("x"))
 	for name, c := range map[string]struct {

@@ -3,6 +3,7 @@ package codec
 import (
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/dsnet/compress/bzip2"
 	"github.com/klauspost/compress/gzip"
@@ -15,10 +16,10 @@ import (
 const deflateLevel = 6
 
 func zlibAt(level int) framing {
-	return newStreams(func() decoder { return &zlibDecoder{} }, func() encoder {
+	return withSmall{newStreams(func() decoder { return &zlibDecoder{} }, func() encoder {
 		w, _ := zlib.NewWriterLevel(nil, level)
 		return w
-	})
+	}), smallZlib}
 }
 
 // A zlibDecoder goes on through concatenated streams, as Hadoop's does.
@@ -52,10 +53,10 @@ func (d *zlibDecoder) Read(p []byte) (int, error) {
 }
 
 func gzipAt(level int) framing {
-	return newStreams(func() decoder { return &gzipDecoder{} }, func() encoder {
+	return withSmall{newStreams(func() decoder { return &gzipDecoder{} }, func() encoder {
 		w, _ := gzip.NewWriterLevel(nil, level)
 		return w
-	})
+	}), smallGzip}
 }
 
 type gzipDecoder struct{ gzip.Reader }
@@ -76,15 +77,23 @@ func (e bzip2Encoder) Reset(dst io.Writer) { _ = e.Writer.Reset(dst) } // it nev
 // zstdMaxWindow is the most that the reference decoder, which Hadoop uses, accepts by default.
 const zstdMaxWindow = 128 << 20
 
+// smallZstd leaves out the checksum, as Hadoop always does. It would be a twentieth of a short value.
+var smallZstd = sync.OnceValue(func() *zstd.Encoder {
+	e, _ := zstd.NewWriter(nil, zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true), zstd.WithWindowSize(zstd.MinWindowSize),
+		zstd.WithEncoderConcurrency(8))
+	return e
+})
+
 func zstdAt(level int) framing {
-	return newStreams(func() decoder {
+	small := func(dst, src []byte) []byte { return smallZstd().EncodeAll(src, dst) }
+	return withSmall{newStreams(func() decoder {
 		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdMaxWindow))
 		return zstdDecoder{d}
 	}, func() encoder {
 		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.EncoderLevelFromZstd(level)),
 			zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true), zstd.WithWindowSize(1<<20))
 		return e
-	})
+	}), small}
 }
 
 type zstdDecoder struct{ *zstd.Decoder }

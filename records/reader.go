@@ -64,16 +64,25 @@ func (r *Reader) Next() bool {
 	if !r.seq.Next() {
 		return r.stop(r.seq.Err())
 	}
-	r.keys.wire, r.values.wire = r.seq.Key(), r.seq.Value()
 	r.count++
 	return true
 }
 
 // Key returns the key's wire bytes, which last until the next call of Next.
-func (r *Reader) Key() []byte { return r.keys.wire }
+func (r *Reader) Key() []byte {
+	if r.plain {
+		return r.seq.Key()
+	}
+	return r.keys.wire
+}
 
 // Value returns the value's wire bytes, which last until the next call of Next.
-func (r *Reader) Value() []byte { return r.values.wire }
+func (r *Reader) Value() []byte {
+	if r.plain {
+		return r.seq.Value()
+	}
+	return r.values.wire
+}
 
 // Offset returns where the record's line, block or frame starts.
 func (r *Reader) Offset() int64 {

@@ -21,6 +21,10 @@ func Verify(fsys vfs.FS, path string, o ReadOptions) Verdict {
 		return Verdict{Err: err}
 	}
 	defer r.Close()
+	if r.plain {
+		r.count, err = r.seq.Discard()
+		r.stop(err)
+	}
 	for r.Next() {
 	}
 	return Verdict{r.count, r.err, r.undetectable()}

@@ -65,6 +65,8 @@ type combiner[V any] struct {
 	// A value that holds no views is kept as it is, and any other in wire form.
 	plain   *table[V]
 	encoded *table[span]
+	// Pairs with short keys enter the plain table in batches, at the latest when a split ends.
+	waiting []slot[V]
 }
 
 func newCombiner[V any](coder *writable.Coder[V], combine func(a, b V) V, memory int) *combiner[V] {
@@ -104,7 +106,37 @@ func (c *combiner[V]) add(part int, key []byte, value V, wire []byte) error {
 	if c.plain == nil {
 		return c.addEncoded(key, wire)
 	}
-	held, found := c.plain.find(key)
+	if len(key) > inlineBytes {
+		held, found := c.plain.findLong(key)
+		return c.merge(held, found, value)
+	}
+	low, high := c.plain.pack(key)
+	if c.waiting = append(c.waiting, slot[V]{low, high, value}); len(c.waiting) < waitingPairs {
+		return nil
+	}
+	return c.addWaiting()
+}
+
+const waitingPairs = 64
+
+func (c *combiner[V]) addWaiting() error {
+	waiting := c.waiting
+	if len(waiting) == 0 {
+		return nil
+	}
+	c.waiting = waiting[:0]
+	c.plain.warm(waiting)
+	for i := range waiting {
+		if held, found := c.plain.findShort(waiting[i].low, waiting[i].high); found {
+			*held = c.combine(*held, waiting[i].value)
+		} else if err := c.merge(held, false, waiting[i].value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *combiner[V]) merge(held *V, found bool, value V) error {
 	if found {
 		*held = c.combine(*held, value)
 		return nil

@@ -15,6 +15,7 @@ package runner
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/seqtool/seqtool/multiout"
 	"github.com/seqtool/seqtool/partfile"
@@ -85,8 +86,11 @@ func Map[KI, VI, K, V any](f func(out *Out[K, V], key KI, value VI) error) Mappe
 		var key KI
 		var value VI
 		for in.Next() {
-			if err := cmp.Or(coders.key.Decode(in.Key(), &key), coders.value.Decode(in.Value(), &value)); err != nil {
-				return err
+			if err := coders.key.Decode(in.Key(), &key); err != nil {
+				return fmt.Errorf("the key %w", err)
+			}
+			if err := coders.value.Decode(in.Value(), &value); err != nil {
+				return fmt.Errorf("the value %w", err)
 			}
 			if err := f(out, key, value); err != nil || out.err != nil {
 				return cmp.Or(out.err, err)
@@ -110,6 +114,19 @@ func MapLines[K, V any](f func(out *Out[K, V], offset int64, line writable.Text)
 	}}
 }
 
+// passPairs is the unset mapper, where nothing needs the pairs as Go values.
+func passPairs[K, V any](out *Out[K, V], in *records.Reader) error {
+	for in.Next() {
+		key, value := in.Key(), in.Value()
+		out.records++
+		out.bytes += int64(len(key) + len(value))
+		if err := out.put(anyPart, key, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // A Reducer is made by [Reduce].
 type Reducer[K, V any] struct {
 	key, value *writable.Type // of the output; nil for what the mapper emits
@@ -126,8 +143,8 @@ func Reduce[K, V, KO, VO any](f func(out *Out[KO, VO], key K, values *Values[K, 
 	return Reducer[K, V]{key: coders.keyType, value: coders.valueType, run: func(in *Values[K, V], t *task, write writeFunc) error {
 		out := &Out[KO, VO]{coders: coders, task: t, put: func(_ int, key, value []byte) error { return write(key, value) }}
 		for in.nextGroup() {
-			if err := cmp.Or(f(out, in.groupKey, in), out.err); err != nil {
-				return cmp.Or(in.err, err)
+			if err := f(out, in.groupKey, in); err != nil || out.err != nil {
+				return cmp.Or(in.err, out.err, err)
 			}
 		}
 		return in.err

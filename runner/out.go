@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"fmt"
 )
 
@@ -53,6 +54,8 @@ func (o *Out[K, V]) Emit(key K, value V) {
 	o.records++
 	o.bytes += int64(len(wire))
 	switch {
+	case o.records%4096 == 0 && o.task.ctx.Err() != nil: // a function may emit much for each record that it reads
+		o.err = context.Cause(o.task.ctx)
 	case err != nil:
 		o.err = fmt.Errorf("emit: %w", err)
 	case o.combiner != nil:

@@ -138,6 +138,9 @@ func newPlan[K, V any](j Job[K, V], c Config) (*plan[K, V], error) {
 		j.TotalOrder != nil || j.SortBy != "" || j.GroupBy != ""):
 		return nil, errors.New("a map-only job does not combine, partition, sort or reduce")
 	}
+	if j.Map.run == nil && j.Partition == nil && j.Combine == nil {
+		j.Map = Mapper[K, V]{key: coders.keyType, value: coders.valueType, run: passPairs[K, V]}
+	}
 	if j.Map.run == nil {
 		j.Map = Map(func(out *Out[K, V], key K, value V) error {
 			out.Emit(key, value)

@@ -7,6 +7,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"reflect"
+
+	"github.com/seqtool/seqtool/internal/bigmem"
 )
 
 // A table is a hash table of bounded size. A short key lies in its slot, so that
@@ -20,6 +22,7 @@ type table[T any] struct {
 	salt     [2]uint64
 	seed     maphash.Seed
 	padded   [2 * 8]byte
+	touched  uint64 // keeps the loads of warm alive
 }
 
 // A slot's words hold a key of up to inlineBytes, with its length plus one in
@@ -67,18 +70,43 @@ func (t *table[T]) home(low, high uint64) int {
 	return int((a^b)*0x9e3779b97f4a7c15>>32) & (len(t.slots) - 1)
 }
 
-// find returns the value of a key, which it adds if need be. After adding, call makeRoom.
-func (t *table[T]) find(key []byte) (value *T, found bool) {
-	if len(key) > inlineBytes {
-		return t.findLong(key)
-	}
+// pack returns the words of a key of at most inlineBytes.
+func (t *table[T]) pack(key []byte) (low, high uint64) {
 	size := uint(len(key))
 	if cap(key) < len(t.padded) {
 		key = append(t.padded[:0], key...)
 	}
 	key = key[:len(t.padded)] // the masks drop what lies past the end
-	low := binary.LittleEndian.Uint64(key) & (1<<(8*size) - 1)
-	high := binary.LittleEndian.Uint64(key[8:])&(1<<(8*(max(size, 8)-8))-1) | uint64(size+1)<<56
+	masks := &inlineMasks[size%(inlineBytes+1)]
+	return binary.LittleEndian.Uint64(key) & masks[0], binary.LittleEndian.Uint64(key[8:])&masks[1] | uint64(size+1)<<56
+}
+
+var inlineMasks = func() (masks [inlineBytes + 1][2]uint64) {
+	for size := range masks {
+		masks[size] = [2]uint64{1<<(8*size) - 1, 1<<(8*max(size-8, 0)) - 1}
+	}
+	return masks
+}()
+
+// warm loads the slots of some short keys into the cache. Loads in a tight loop
+// wait for memory together, not one after another.
+func (t *table[T]) warm(keys []slot[T]) {
+	sum := t.touched
+	for i := range keys {
+		sum += t.slots[t.home(keys[i].low, keys[i].high)].high
+	}
+	t.touched = sum
+}
+
+// find returns the value of a key, which it adds if need be. After adding, call makeRoom.
+func (t *table[T]) find(key []byte) (value *T, found bool) {
+	if len(key) > inlineBytes {
+		return t.findLong(key)
+	}
+	return t.findShort(t.pack(key))
+}
+
+func (t *table[T]) findShort(low, high uint64) (value *T, found bool) {
 	for i := t.home(low, high); ; i = (i + 1) & (len(t.slots) - 1) {
 		switch s := &t.slots[i]; {
 		case s.low == low && s.high == high:
@@ -113,7 +141,7 @@ func (t *table[T]) makeRoom() bool {
 			return false
 		}
 		old := t.slots
-		t.slots = make([]slot[T], 2*len(old))
+		t.slots = bigmem.Make[slot[T]](2*len(old), 2*len(old))
 		for _, s := range old {
 			if s.high != 0 {
 				i := t.home(s.low, s.high)

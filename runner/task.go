@@ -126,15 +126,11 @@ func (w *mapWorker[K, V]) mapSplit(ctx context.Context, split numberedSplit, put
 	t := &task{ctx: ctx, config: &w.config, number: split.Number, split: split.Split, reducers: w.Reducers, memory: w.memory.combine}
 	out := &Out[K, V]{coders: w.coders, task: t, combiner: w.combiner, partition: w.Partition, parts: w.Reducers}
 	out.put = put
-	if w.combiner == nil {
-		out.put = func(part int, key, value []byte) error {
-			if out.records%4096 == 0 && ctx.Err() != nil { // a mapper may emit much for each read
-				return context.Cause(ctx)
-			}
-			return put(part, key, value)
-		}
+	err = guard(func() error { return w.Map.run(out, in) })
+	if err == nil && w.combiner != nil {
+		err = guard(w.combiner.addWaiting)
 	}
-	if err := guard(func() error { return w.Map.run(out, in) }); err != nil {
+	if err != nil {
 		if errors.Is(err, errEnough) || ctx.Err() != nil {
 			return err
 		}

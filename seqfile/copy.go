@@ -11,9 +11,9 @@ func (w *RawWriter) CopyFrom(r *RawReader) (count int64, err error) {
 		return 0, fmt.Errorf("cannot copy records of %s and %s into a file of %s and %s", key, value, w.form.key, w.form.value)
 	}
 	verbatim := w.queue != nil && r.form.compression == w.form.compression && r.header.CodecClass == w.header.CodecClass &&
-		r.form.key != nil && key.Equal(w.form.key) && value.Equal(w.form.value) && r.form.limit <= w.form.limit
+		r.form.key.Equal(w.form.key) && r.form.value.Equal(w.form.value) && r.form.limit <= w.form.limit
 	for {
-		if verbatim && r.cursor.left == 0 && r.err == nil && r.nextBatch() {
+		if verbatim && !r.cursor.more() && r.err == nil && r.nextBatch() {
 			count += w.copyBatch(r)
 			if w.err != nil {
 				return count, w.err
@@ -36,7 +36,7 @@ const tinyBlockBytes = 32 << 10
 // copyBatch takes all that r has just decoded, or leaves all of it.
 func (w *RawWriter) copyBatch(r *RawReader) int64 {
 	b := r.batch
-	frames := b.stored[r.nextFrame:b.done]
+	frames := b.stored[r.offset-b.offset : b.done]
 	if w.form.compression == Block {
 		if b.size() < min(tinyBlockBytes, w.blockBytes) {
 			return 0
@@ -45,6 +45,6 @@ func (w *RawWriter) copyBatch(r *RawReader) int64 {
 	}
 	w.drain()
 	w.writeFrames(frames)
-	r.cursor.left, r.nextFrame = 0, b.done
-	return int64(b.count)
+	r.cursor = cursor{}
+	return int64(len(b.ends))
 }

@@ -18,24 +18,34 @@ func (b *batch) encode(f *form) error {
 	return b.encodeRecords(f)
 }
 
-func (b *batch) encodeBlock(f *form) (err error) {
-	b.stored = writable.AppendVLong(b.stored, int64(b.count))
-	for _, section := range b.sections {
+func (b *batch) encodeBlock(f *form) error {
+	var from end
+	for _, to := range b.ends {
+		b.lengths, from = writable.AppendVLong(b.lengths, int64(to.key-from.key)), to
+	}
+	split := len(b.lengths)
+	from = end{}
+	for _, to := range b.ends {
+		b.lengths, from = writable.AppendVLong(b.lengths, int64(to.value-from.value)), to
+	}
+	b.stored = writable.AppendVLong(b.stored, int64(len(b.ends)))
+	for _, section := range [...][]byte{b.lengths[:split], b.keys, b.lengths[split:], b.values} {
 		start := len(b.stored)
-		if b.stored, err = f.codec.Encode(b.stored, section); err != nil {
+		stored, err := f.codec.Encode(b.stored, section)
+		if err != nil {
 			return err
 		}
-		if len(b.stored)-start > math.MaxInt32 {
+		if len(stored)-start > math.MaxInt32 {
 			return errStoredSize
 		}
 		var room [maxVIntBytes]byte
-		b.stored = slices.Insert(b.stored, start, writable.AppendVLong(room[:0], int64(len(b.stored)-start))...)
+		b.stored = slices.Insert(stored, start, writable.AppendVLong(room[:0], int64(len(stored)-start))...)
 	}
 	return nil
 }
 
 func (b *batch) encodeRecords(f *form) (err error) {
-	for c := b.cursor(); c.left > 0; {
+	for c := b.cursor(); c.more(); {
 		key, value := c.next()
 		start := len(b.stored)
 		if b.stored, err = f.codec.Encode(append(appendRecordPrefix(b.stored, 0, 0), key...), value); err != nil {

@@ -165,6 +165,23 @@ func TestEveryCutAndFlip(t *testing.T) {
 	}
 }
 
+func TestOffsetsLeadBackToTheirRecords(t *testing.T) {
+	for _, name := range []string{"none", "record-zlib", "block-lz4"} {
+		data := fixture.Read(t, "seq/"+name+".seq")
+		ends, _ := wholeEnds(t, data)
+		r, err := seqfile.NewRawReader(bytes.NewReader(data), seqfile.ReaderOptions{})
+		require.NoError(t, err)
+		for left, last := 24, int64(0); r.Next(); left, last = left-1, r.Offset() {
+			require.True(t, ends[int(r.Offset())])
+			again, err := seqfile.NewRawReaderAt(bytes.NewReader(data), r.Offset(), seqfile.ReaderOptions{})
+			require.NoError(t, err)
+			count, err := again.Discard()
+			require.NoError(t, err)
+			require.True(t, int(count) == left || name == "block-lz4" && r.Offset() == last, "%s at %d", name, r.Offset())
+		}
+	}
+}
+
 func TestDamageIsNamed(t *testing.T) {
 	plain := fixture.Read(t, "seq/none.seq")
 	for says, tail := range map[string]string{

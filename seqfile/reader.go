@@ -26,16 +26,17 @@ type RawReader struct {
 	scanner
 	headerEnd  int64
 	key, value []byte
-	offset     int64
+	cursor     cursor
+	offset     int64 // of the cursor's first frame
 	err        error // io.EOF after a clean end
 
-	// Only for compressed files.
-	queue     *pipeline.Ordered[batch]
-	batch     *batch
-	cursor    cursor
-	nextFrame int   // where the cursor's next record is in a batch of records
-	lastSize  int   // of the latest batch, as a guess at the next
-	scanErr   error // what follows the batches in the queue
+	queue *pipeline.Ordered[batch]
+	batch *batch
+	ends  []end // of a plain file's records
+	// Offset walks a batch of compressed records; it has passed this many, and their bytes.
+	passed, passedBytes int
+	lastSize            int   // of the latest batch, as a guess at the next
+	scanErr             error // what follows the batches in the queue
 }
 
 // NewRawReader reads a file's header.
@@ -100,22 +101,20 @@ func (r *RawReader) Header() Header { return r.header }
 
 // Next moves to the next record. When it returns false, check [RawReader.Err].
 func (r *RawReader) Next() bool {
-	switch {
-	case r.cursor.left > 0:
-	case r.err != nil:
-		return false
-	case r.queue == nil:
-		return r.nextPlain()
-	case !r.nextBatch():
+	if !r.cursor.more() && !r.refill() {
 		return false
 	}
 	r.key, r.value = r.cursor.next()
-	if r.form.compression == Record {
-		total, _ := recordLengths(r.batch.stored[r.nextFrame:])
-		r.offset = r.batch.offset + int64(r.nextFrame)
-		r.nextFrame += recordPrefix + total
-	}
 	return true
+}
+
+// Discard checks all records that are left, as Next does, and returns their number.
+func (r *RawReader) Discard() (count int64, _ error) {
+	for r.cursor.more() || r.refill() {
+		count += int64(len(r.cursor.ends) - r.cursor.index)
+		r.cursor = cursor{}
+	}
+	return count, r.Err()
 }
 
 // Key returns the key's wire bytes, which last until the next call of Next.
@@ -125,7 +124,18 @@ func (r *RawReader) Key() []byte { return r.key }
 func (r *RawReader) Value() []byte { return r.value }
 
 // Offset returns where the record, or its block, starts in the file.
-func (r *RawReader) Offset() int64 { return r.offset }
+func (r *RawReader) Offset() int64 {
+	switch c := &r.cursor; {
+	case c.framed && c.index > 1:
+		return r.offset + int64(c.ends[c.index-2].value)
+	case r.form.compression == Record:
+		for ; r.passed < c.index-1; r.passed++ {
+			total, _ := recordLengths(r.batch.stored[r.offset-r.batch.offset:][r.passedBytes:])
+			r.passedBytes += recordPrefix + total
+		}
+	}
+	return r.offset + int64(r.passedBytes)
+}
 
 // Err returns the error that ended reading, if any.
 func (r *RawReader) Err() error {
@@ -140,44 +150,67 @@ func (r *RawReader) Close() error {
 	if r.queue != nil {
 		r.queue.Drain()
 	}
-	if r.cursor.left = 0; r.err == nil {
+	if r.cursor = (cursor{}); r.err == nil {
 		r.err = fs.ErrClosed
 	}
 	return nil
 }
 
-func (r *RawReader) nextPlain() bool {
-	frame, total, keyLength := r.win.Bytes(), -1, 0
-	if len(frame) >= recordPrefix {
-		total, keyLength = recordLengths(frame)
-	}
-	if !r.possible(total, keyLength) || total > min(len(frame)-recordPrefix, r.maxStored) {
-		if frame, r.err = r.peek(); r.err != nil {
-			return false
-		}
-		total, keyLength = recordLengths(frame)
-	}
-	keyEnd, end := recordPrefix+keyLength, recordPrefix+total
-	r.key, r.value, r.offset = frame[recordPrefix:keyEnd:keyEnd], frame[keyEnd:end:end], r.win.Offset()
-	if err := r.form.check(r.key, r.value); err != nil {
-		r.err = r.corrupt(err)
+// refill points the cursor at one or more checked records.
+func (r *RawReader) refill() bool {
+	switch {
+	case r.err != nil:
 		return false
+	case r.queue == nil:
+		return r.scanPlain()
 	}
-	r.win.Skip(end)
-	return true
+	return r.nextBatch()
 }
 
-// nextBatch points the cursor at one or more decoded records.
+// plainRecords bounds a scan, so that its ends stay in cache.
+const plainRecords = 1024
+
+// scanPlain takes the next record, and those after it that are already in the window.
+func (r *RawReader) scanPlain() bool {
+	if _, r.err = r.peek(); r.err != nil {
+		return false
+	}
+	frames, ends, at := r.win.Bytes(), r.ends[:0], 0
+	keyType, valueType := r.form.key, r.form.value
+	for len(frames)-at >= recordPrefix && len(ends) < plainRecords {
+		total, keyLength := recordLengths(frames[at:])
+		keyEnd, valueEnd := at+recordPrefix+keyLength, at+recordPrefix+total
+		if !r.possible(total, keyLength) || total > r.maxStored || valueEnd > len(frames) {
+			break
+		}
+		if key, value := frames[at+recordPrefix:keyEnd], frames[keyEnd:valueEnd]; !keyType.SurelyFits(key) || !valueType.SurelyFits(value) {
+			if err := r.form.check(key, value); err != nil {
+				if at == 0 {
+					r.err = r.corrupt(err)
+				}
+				break
+			}
+		}
+		ends, at = append(ends, end{uint32(keyEnd), uint32(valueEnd)}), valueEnd
+	}
+	r.ends, r.offset = ends, r.win.Offset()
+	r.cursor = cursor{keys: frames, values: frames, ends: ends, framed: true}
+	r.win.Skip(at)
+	return r.err == nil
+}
+
 func (r *RawReader) nextBatch() bool {
 	for {
+		from := 0
 		switch b := r.batch; {
 		case b != nil && b.err != nil:
 			r.err = b.err
 			return false
 		case b != nil && b.done < len(b.stored):
+			from = b.done
 			b.decode(&r.form, r.form.limit)
 		default:
-			if b != nil {
+			if r.cursor = (cursor{}); b != nil {
 				r.lastSize = b.size()
 				b.reset(0)
 			}
@@ -185,9 +218,10 @@ func (r *RawReader) nextBatch() bool {
 				r.err, r.batch = r.scanErr, nil
 				return false
 			}
-			r.batch, r.nextFrame = r.queue.Take(), 0
+			r.batch = r.queue.Take()
 		}
-		if r.cursor, r.offset = r.batch.cursor(), r.batch.offset; r.cursor.left > 0 {
+		r.cursor, r.offset, r.passed, r.passedBytes = r.batch.cursor(), r.batch.offset+int64(from), 0, 0
+		if r.cursor.more() {
 			return true
 		}
 	}
@@ -216,8 +250,7 @@ func (r *RawReader) fill(b *batch) error {
 			break // a sync came between
 		}
 		b.stored = append(b.stored, frame...)
-		r.win.Skip(len(frame))
-		if r.form.compression == Block {
+		if r.win.Skip(len(frame)); r.form.compression == Block {
 			break
 		}
 	}

@@ -62,7 +62,7 @@ func (s *Salvager) Run(known []Loss, keep func(key, value []byte) error) (losses
 		case err != nil:
 			return losses, err
 		}
-		for c := s.batch.cursor(); c.left > 0; {
+		for c := s.batch.cursor(); c.more(); {
 			if err := keep(c.next()); err != nil {
 				return losses, err
 			}

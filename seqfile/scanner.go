@@ -38,14 +38,11 @@ type scanner struct {
 type form struct {
 	compression Compression
 	codec       *codec.Codec
-	key, value  *writable.Type // nil if unchecked
+	key, value  *writable.Type // opaque if unchecked
 	limit       int
 }
 
 func (f *form) check(key, value []byte) error {
-	if f.key == nil {
-		return nil
-	}
 	if err := f.key.Check(key); err != nil {
 		return fmt.Errorf("a key %w", err)
 	}
@@ -82,8 +79,8 @@ func (s *scanner) adopt(h Header, size int, o ReaderOptions) error {
 	s.header, s.sync = h, append([]byte(syncEscape), h.Sync[:]...)
 	s.form = form{compression: h.Compression, codec: c, limit: limitOr(o.MaxRecordBytes)}
 	key, value := h.Types()
-	if !o.Unchecked {
-		s.form.key, s.form.value = key, value
+	if s.form.key, s.form.value = key, value; o.Unchecked {
+		s.form.key, s.form.value = writable.Lookup(""), writable.Lookup("")
 	}
 	// Otherwise a run of zeros, which is what most holes are, would read as records.
 	if s.minStored = 0; key.Check(nil) != nil || value.Check(nil) != nil {

@@ -53,22 +53,22 @@ func (r *Reader[K, V]) Header() Header { return r.raw.header }
 // A [writable.Text] or []byte in a record lasts only until the next record.
 func (r *Reader[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		for r.next() && yield(r.pair.key, r.pair.value) {
+		raw, p := r.raw, &r.pair
+		for r.err == nil && (raw.cursor.more() || raw.refill()) {
+			key, value := raw.cursor.next()
+			if err := p.keys.Decode(key, &p.key); err != nil {
+				r.fail("key", err)
+			} else if err := p.values.Decode(value, &p.value); err != nil {
+				r.fail("value", err)
+			} else if !yield(p.key, p.value) {
+				return
+			}
 		}
 	}
 }
 
-func (r *Reader[K, V]) next() bool {
-	if r.err != nil || !r.raw.Next() {
-		return false
-	}
-	p := &r.pair
-	if err := p.keys.Decode(r.raw.key, &p.key); err != nil {
-		r.err = fmt.Errorf("offset %d: a key %w", r.raw.offset, err)
-	} else if err := p.values.Decode(r.raw.value, &p.value); err != nil {
-		r.err = fmt.Errorf("offset %d: a value %w", r.raw.offset, err)
-	}
-	return r.err == nil
+func (r *Reader[K, V]) fail(side string, err error) {
+	r.err = fmt.Errorf("offset %d: a %s %w", r.raw.Offset(), side, err)
 }
 
 // Err returns the error that ended reading, if any.

@@ -36,16 +36,17 @@ const (
 	syncInterval      = 102400 // Hadoop's
 	flushBytes        = 256 << 10
 	// maxBlockRecords ends a block of empty records, which never fills.
-	maxBlockRecords = 1 << 22
+	maxBlockRecords = 1 << 20
 )
 
 // A RawWriter writes records given as wire bytes. Its first failed write sticks.
 type RawWriter struct {
-	dst        io.Writer
-	header     Header
-	form       form
-	blockBytes int
-	err        error
+	dst    io.Writer
+	header Header
+	form   form
+	// A batch ends at this size, or at this many records.
+	blockBytes, blockCount int
+	err                    error
 
 	out      []byte
 	flushed  int64 // the file offset of out
@@ -94,7 +95,7 @@ func NewRawWriter(dst io.Writer, key, value *writable.Type, o WriterOptions) (*R
 }
 
 func newRawWriter(dst io.Writer, h Header, o WriterOptions) (*RawWriter, error) {
-	w := &RawWriter{dst: dst, header: h, blockBytes: batchBytes}
+	w := &RawWriter{dst: dst, header: h, blockBytes: batchBytes, blockCount: batchBytes / 16}
 	w.form = form{compression: h.Compression, codec: o.Codec, limit: limitOr(o.MaxRecordBytes)}
 	w.form.key, w.form.value = h.Types()
 	if h.Compression == None {
@@ -104,7 +105,7 @@ func newRawWriter(dst io.Writer, h Header, o WriterOptions) (*RawWriter, error) 
 		return nil, fmt.Errorf("%s can be read but not written", o.Codec.Name())
 	}
 	if h.Compression == Block {
-		w.blockBytes = cmp.Or(max(o.BlockBytes, 0), defaultBlockBytes)
+		w.blockBytes, w.blockCount = cmp.Or(max(o.BlockBytes, 0), defaultBlockBytes), min(maxBlockRecords, maxCount(w.form.limit))
 	}
 	w.queue = pipeline.New(o.Concurrency, func(b *batch) { b.err = b.encode(&w.form) })
 	w.batch = w.queue.Next()
@@ -121,8 +122,10 @@ func (w *RawWriter) Write(key, value []byte) error {
 	case size > w.form.limit:
 		return fmt.Errorf("a record of %d bytes is %w of %d", size, codec.ErrTooLarge, w.form.limit)
 	}
-	if err := w.form.check(key, value); err != nil {
-		return err
+	if !w.form.key.SurelyFits(key) || !w.form.value.SurelyFits(value) {
+		if err := w.form.check(key, value); err != nil {
+			return err
+		}
 	}
 	if w.queue == nil {
 		w.syncIfDue()
@@ -133,17 +136,10 @@ func (w *RawWriter) Write(key, value []byte) error {
 		w.submit()
 	}
 	w.batch.add(key, value)
-	if w.batch.size() >= w.blockBytes || w.batch.count >= w.maxCount() {
+	if w.batch.size() >= w.blockBytes || len(w.batch.ends) >= w.blockCount {
 		w.submit()
 	}
 	return w.err
-}
-
-func (w *RawWriter) maxCount() int {
-	if w.form.compression == Record {
-		return batchBytes / 16
-	}
-	return min(maxBlockRecords, w.form.limit)
 }
 
 // Flush ends the current block and writes all that is buffered.
@@ -199,7 +195,7 @@ func (w *RawWriter) flush() error {
 
 // submit hands the batch to the workers and makes room for the next.
 func (w *RawWriter) submit() {
-	if w.batch.count == 0 {
+	if len(w.batch.ends) == 0 {
 		return
 	}
 	size := w.batch.size()

@@ -41,7 +41,7 @@ func misfit(format string, args ...any) *FitError {
 
 // Check returns a [*FitError] unless wire is exactly one value of the type.
 func (t *Type) Check(wire []byte) error {
-	if len(wire) == t.width || t.kind == textKind && isShortText(wire) {
+	if t.SurelyFits(wire) {
 		return nil
 	}
 	size, misfitted := t.measure(wire, 0)
@@ -58,6 +58,12 @@ func (t *Type) Check(wire []byte) error {
 	}
 	misfitted.Type = t
 	return misfitted
+}
+
+// SurelyFits is the part of [Type.Check] that compiles inline, for hot loops.
+// If it returns false, ask Check.
+func (t *Type) SurelyFits(wire []byte) bool {
+	return len(wire) == t.width || t.kind == textKind && isShortText(wire) || t.kind == opaqueKind
 }
 
 // isShortText recognises the commonest Text, which has a one-byte length.

@@ -3,8 +3,11 @@ package extsort
 import (
 	"bytes"
 	"encoding/binary"
+	"iter"
 	"math/bits"
 	"slices"
+
+	"github.com/seqtool/seqtool/internal/bigmem"
 )
 
 // A buffer holds records as they came, and sorts entries that point to them.
@@ -15,6 +18,7 @@ type buffer struct {
 	bucketBytes      [256]int
 	largest          int
 	staging          []byte
+	touched          byte // keeps the loads of inOrder alive
 }
 
 type entry struct {
@@ -73,7 +77,7 @@ func (b *buffer) add(key, value []byte) {
 	at := len(b.data)
 	if need := maxHeaderBytes + len(key) + len(value); need > cap(b.data)-at {
 		// Few steps leave little garbage, and a small job stays small.
-		b.data = append(make([]byte, 0, max(at+need, min(16*at+4096, b.limit))), b.data...)
+		b.data = append(bigmem.Make[byte](0, max(at+need, min(16*at+4096, b.limit))), b.data...)
 	}
 	if len(b.entries) == cap(b.entries) {
 		b.entries = slices.Grow(b.entries, len(b.entries)+64)
@@ -95,6 +99,22 @@ func (b *buffer) clear() {
 }
 
 func (b *buffer) record(e entry) []byte { return b.data[e.at : e.at+e.size] }
+
+// inOrder yields the entries a few at a time, with their records loaded into the
+// cache. Loads in a tight loop wait for memory together, not one after another.
+func (b *buffer) inOrder() iter.Seq[[]entry] {
+	return func(yield func([]entry) bool) {
+		for some := range slices.Chunk(b.entries, 64) {
+			sum := b.touched
+			for _, e := range some {
+				sum += b.data[e.at] + b.data[e.at+e.size/2] + b.data[e.at+e.size-1]
+			}
+			if b.touched = sum; !yield(some) {
+				return
+			}
+		}
+	}
+}
 
 func (b *buffer) key(e entry) []byte {
 	key, _, _ := parse(b.record(e))

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/seqtool/seqtool/internal/bigmem"
 	"github.com/seqtool/seqtool/internal/tempfile"
 )
 
@@ -117,9 +118,11 @@ func (w *Writer) flush() error {
 	b.sort()
 	r := run{rank: w.rank, size: int64(len(b.data)), largest: b.largest}
 	if size := len(b.data) + len(index); s.keep(size) {
-		r.memory = make([]byte, 0, size)
-		for _, e := range b.entries {
-			r.memory = append(r.memory, b.record(e)...)
+		r.memory = bigmem.Make[byte](0, size)
+		for some := range b.inOrder() {
+			for _, e := range some {
+				r.memory = append(r.memory, b.record(e)...)
+			}
 		}
 		r.memory = append(r.memory, index...)
 	} else {
@@ -128,8 +131,10 @@ func (w *Writer) flush() error {
 			return err
 		}
 		r.at = out.at
-		for _, e := range b.entries {
-			out.write(b.record(e))
+		for some := range b.inOrder() {
+			for _, e := range some {
+				out.write(b.record(e))
+			}
 		}
 		out.write(index)
 		if b.staging, err = out.buffer, out.flush(); err != nil {

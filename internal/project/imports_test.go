@@ -18,7 +18,7 @@ const module = "github.com/seqtool/seqtool/"
 
 // A package imports only from the rows above its own. docs/architecture.md has the same table.
 var rows = [][]string{
-	{"internal/window", "internal/pipeline", "internal/tempfile", "internal/jsonwalk", "internal/siteconf"},
+	{"internal/bigmem", "internal/window", "internal/pipeline", "internal/tempfile", "internal/jsonwalk", "internal/siteconf"},
 	{"writable", "codec", "vfs", "internal/extsort"},
 	{"seqfile", "textkv"},
 	{"records", "partfile", "mapfile"},

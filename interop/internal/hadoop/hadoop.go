@@ -73,3 +73,11 @@ func (h *Harness) Close() error {
 	_ = h.requests.Close() // the JVM ends at the end of its input
 	return h.java.Wait()
 }
+
+// TextCommand returns what "hadoop fs -text" runs, with the harness's file system and buffers.
+func TextCommand(classPath, path string) []string {
+	return []string{
+		"java", "-Dfile.encoding=UTF-8", "-cp", classPath, "org.apache.hadoop.fs.FsShell",
+		"-Dfs.file.impl=harness.PlainFileSystem", "-Dio.file.buffer.size=131072", "-text", path,
+	}
+}

@@ -1,0 +1,98 @@
+//go:build unix
+
+package main
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/writable"
+)
+
+// helpers are the roles in which this program starts itself.
+var helpers = map[string]func(args []string){
+	// A child's peak memory counts its parent's, so a small process must start it.
+	"measure": func(args []string) {
+		cmd, said := exec.Command(args[0], args[1:]...), new(strings.Builder)
+		cmd.Stderr = said
+		start := time.Now()
+		if err := cmd.Run(); err != nil {
+			panic(fmt.Sprint(args, err, said))
+		}
+		peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+		if runtime.GOOS == "darwin" {
+			peak >>= 10
+		}
+		fmt.Println(time.Since(start).Seconds(), peak>>10)
+	},
+	"typed-read": func(args []string) {
+		r, size := must(seqfile.Open[int32, writable.Text](args[0], seqfile.ReaderOptions{})), 0
+		for _, line := range r.All() {
+			size += len(line)
+		}
+		check(r.Err())
+		fmt.Println(size)
+	},
+}
+
+type timing struct {
+	seconds float64
+	peakMiB int
+}
+
+// timeProcess runs a whole process, whose standard output is dropped.
+func timeProcess(args []string) (t timing) {
+	cmd := exec.Command(must(os.Executable()), append([]string{"measure"}, args...)...)
+	cmd.Stderr = os.Stderr
+	must(fmt.Sscan(string(must(cmd.Output())), &t.seconds, &t.peakMiB))
+	return t
+}
+
+func timeCall(call func()) timing {
+	start := time.Now()
+	call()
+	return timing{seconds: time.Since(start).Seconds()}
+}
+
+// median runs once to warm up, and then returns the median time and the highest peak.
+// Before each run it removes the output and lets the disk settle.
+func median(runs int, output string, run func() timing) timing {
+	var all []timing
+	peak := 0
+	for range runs + 1 {
+		check(os.RemoveAll(output))
+		syscall.Sync()
+		all = append(all, run())
+		peak = max(peak, all[len(all)-1].peakMiB)
+	}
+	slices.SortFunc(all[1:], func(a, b timing) int { return cmp.Compare(a.seconds, b.seconds) })
+	return timing{all[1+runs/2].seconds, peak}
+}
+
+func (b *bench) timeOurs(args ...string) timing {
+	return median(b.runs, "ours", func() timing { return timeProcess(args) })
+}
+
+func digest(args ...string) string {
+	cmd, sum := exec.Command(args[0], args[1:]...), sha256.New()
+	cmd.Stdout = sum
+	check(cmd.Run())
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+func agree(row, ours, theirs string) {
+	if ours != theirs {
+		panic(fmt.Sprintf("%s: seqtool gave %s and Hadoop %s", row, ours, theirs))
+	}
+}
+
+func sizeOf(path string) float64 { return float64(must(os.Stat(path)).Size()) }

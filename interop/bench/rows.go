@@ -1,0 +1,165 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/interop/internal/hadoop"
+)
+
+// A contest is one piece of work for both sides.
+type contest struct {
+	ours   []string
+	theirs func()
+	// outcomes returns what each side made, once both have run.
+	outcomes func() (ours, theirs string)
+	floor    func() (work func())
+}
+
+func (b *bench) row(name string, prepare func() contest) {
+	if !b.only.MatchString(name) {
+		return
+	}
+	c := prepare()
+	ours := b.timeOurs(append([]string{"./seqtool"}, c.ours...)...)
+	theirs := median(min(b.runs, 3), "theirs", func() timing { return timeCall(c.theirs) })
+	ourOutcome, theirOutcome := c.outcomes()
+	agree(name, ourOutcome, theirOutcome)
+	floor := ""
+	if c.floor != nil {
+		work := c.floor()
+		floor = fmt.Sprintf("%.2f s", median(3, "floor", func() timing { return timeCall(work) }).seconds)
+	}
+	fmt.Printf("| %s | %.2f s | %.2f s | **%.1fx** | %s | %d MiB |\n", name, theirs.seconds, ours.seconds, theirs.seconds/ours.seconds, floor, ours.peakMiB)
+}
+
+func sameRecords() (ours, theirs string) {
+	return digest("./seqtool", "cat", "--to", "hex", "ours"), digest("./seqtool", "cat", "--to", "hex", "theirs")
+}
+
+func (b *bench) call(words ...any) func() { return func() { must(b.harness.Call(words...)) } }
+
+func (b *bench) againstHadoop() {
+	fmt.Print("\n| Work | Hadoop | seqtool | Ratio | Bare loop | Peak memory |\n|---|--:|--:|--:|--:|--:|\n")
+	theirs := must(filepath.Abs("theirs"))
+	verify := func(name string, floor func() func()) func() contest {
+		return func() contest {
+			path := b.input(name)
+			return contest{[]string{"verify", path}, b.call("bench-read", path), func() (_, _ string) {
+				return strings.TrimSpace(string(must(exec.Command("./seqtool", "count", path).Output()))), must(b.harness.Call("bench-read", path))
+			}, floor}
+		}
+	}
+	convert := func(form string, c *codec.Codec, floor func() func()) func() contest {
+		return func() contest {
+			path := b.input("events")
+			return contest{
+				[]string{"convert", path, "--compression", form, "--codec", c.Name(), "-o", "ours"},
+				b.call("bench-convert", path, theirs, form, c.Class()), sameRecords, floor,
+			}
+		}
+	}
+	b.row("`verify` events, uncompressed", verify("events", readFloor))
+	b.row("`verify` events, block Snappy", verify("events-snappy", decodeFloor(codec.Snappy)))
+	b.row("`verify` events, block zlib", verify("events-zlib", decodeFloor(codec.Zlib)))
+	b.row("`verify` events, record zlib", verify("events-record", nil))
+	b.row("`cat` events, block Snappy, against `hadoop fs -text`", func() contest {
+		ours, command := []string{"./seqtool", "cat", b.input("events-snappy")}, hadoop.TextCommand(b.classPath, b.input("events-snappy"))
+		return contest{ours[1:], func() { timeProcess(command) }, func() (_, _ string) { return digest(ours...), digest(command...) }, nil}
+	})
+	b.row("`convert` events to block Snappy", convert("block", codec.Snappy, encodeFloor(codec.Snappy)))
+	b.row("`convert` events to block zlib", convert("block", codec.Zlib, encodeFloor(codec.Zlib)))
+	b.row("`convert` events to record zlib", convert("record", codec.Zlib, nil))
+	b.row("`run wordcount` prose, 2 reducers", func() contest {
+		return contest{
+			[]string{"run", "wordcount", b.input("prose"), "--reducers", "2", "-o", "ours"},
+			b.call("job", "wordcount", b.input("prose"), theirs, 2, ""), sameRecords, countFloor,
+		}
+	})
+	b.row("`sort` tera, 4 reducers, `--memory 512MiB`", func() contest {
+		return contest{
+			[]string{"sort", b.input("tera"), "--reducers", "4", "--memory", "512MiB", "-o", "ours"},
+			b.call("job", "sort", b.input("tera"), theirs, 4, theirs+".lst"), sameRecords, sortFloor,
+		}
+	})
+}
+
+func (b *bench) sizes() {
+	if !b.only.MatchString("sizes") {
+		return
+	}
+	fmt.Print("\n| Size, against Hadoop's | Block | Record |\n|---|--:|--:|\n")
+	for _, c := range []*codec.Codec{codec.Zlib, codec.Gzip, codec.Bzip2, codec.Snappy, codec.LZ4, codec.Zstd} {
+		fmt.Printf("| %s |", c.Name())
+		for _, form := range []string{"block", "record"} {
+			input := b.input("events-tenth")
+			if c == codec.Bzip2 && form == "record" { // which Hadoop writes very slowly
+				input = b.input("small") + "/00000"
+			}
+			check(os.RemoveAll("ours"))
+			check(os.RemoveAll("theirs"))
+			seqtool("convert", input, "--compression", form, "--codec", c.Name(), "-o", "ours")
+			b.call("bench-convert", input, must(filepath.Abs("theirs")), form, c.Class())()
+			fmt.Printf(" %.1f%% |", 100*sizeOf("ours")/sizeOf("theirs"))
+		}
+		fmt.Println()
+	}
+}
+
+// others times seqtool against itself. A word that starts with @ names an input.
+func (b *bench) others() {
+	fmt.Print("\n| Work | Time | Against | Ratio | Peak memory |\n|---|--:|---|--:|--:|\n")
+	const (
+		verify = "./seqtool verify @events-snappy"
+		words  = "./seqtool run wordcount @prose --reducers 2 -o ours"
+		sort   = "./seqtool sort --reducers 4 -o ours "
+		cat    = "./seqtool cat @events"
+	)
+	known := map[string]timing{}
+	measure := func(command string) timing {
+		if _, ok := known[command]; !ok {
+			args := strings.Fields(command)
+			for i, arg := range args {
+				if name, ok := strings.CutPrefix(arg, "@"); ok {
+					args[i] = b.input(name)
+				} else if arg == "self" {
+					args[i] = must(os.Executable())
+				}
+			}
+			known[command] = b.timeOurs(args...)
+		}
+		return known[command]
+	}
+	for _, r := range [][4]string{
+		{"The typed reader, events uncompressed", "self typed-read @events", "`verify`", "./seqtool verify @events"},
+		{"The typed reader, events in block Snappy", "self typed-read @events-snappy", "`verify`", verify},
+		{"The word-count example, prose", "./wordcount @prose --reducers 2 -o ours", "`run wordcount`", words},
+		{"`run wordcount`, 10 million distinct words", "./seqtool run wordcount @distinct --reducers 2 -o ours", "prose", words},
+		{"`cat --to jsonl` events", cat + " --to jsonl", "`cat`", cat},
+		{"`convert` events from JSON Lines, uncompressed", "./seqtool convert @events.jsonl --key int --compression none -o ours", "`cat`", cat},
+		{"`verify` 10,000 files of 100 records", "./seqtool verify @small"},
+		{"`convert` 10,000 files to one", "./seqtool convert @small -o ours"},
+		{"`sort` 10,000 files", sort + "@small"},
+		{"`split` into 400,000 files", "./seqtool split @events-tenth --to text --name {key} -o ours"},
+		{"`sort` tera in 256 MiB", sort + "@tera"},
+		{"`sort` tera in 32 MiB", sort + "@tera --memory 32MiB", "256 MiB", sort + "@tera"},
+		{"`sort`, keys with a common prefix of 80 bytes", sort + "@tera-prefixed", "tera", sort + "@tera"},
+		{"`sort`, already sorted", sort + "@tera-sorted", "tera", sort + "@tera"},
+		{"`sort` ten times tera (4.4 GB) in 256 MiB", sort + "@tera-tenfold", "tera", sort + "@tera"},
+		{"`convert` ten times tera to block Snappy", "./seqtool convert @tera-tenfold --codec snappy -o ours"},
+	} {
+		if b.only.MatchString(r[0]) {
+			t, ratio := measure(r[1]), ""
+			if r[3] != "" {
+				ratio = fmt.Sprintf("%.2f", t.seconds/measure(r[3]).seconds)
+			}
+			fmt.Printf("| %s | %.2f s | %s | %s | %d MiB |\n", r[0], t.seconds, r[2], ratio, t.peakMiB)
+		}
+	}
+}

@@ -1,0 +1,1 @@
+<configuration><!-- The hadoop fs command needs this file. --></configuration>
