@@ -4,6 +4,9 @@ run:
 linters:
   enable: [errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam]
   settings:
+    gocritic:
+      # A line is built past the end of a buffer, which takes it over only if it is good.
+      disabled-checks: [appendAssign]
     errcheck:
       exclude-functions:
         - fmt.Fprint

@@ -189,7 +189,10 @@ func TestSequenceFileSplitsAtEveryCut(t *testing.T) {
 	for _, form := range []seqfile.Compression{seqfile.None, seqfile.Record, seqfile.Block} {
 		path := filepath.Join(t.TempDir(), "f.seq")
 		some := func(yield func(int32, string) bool) {
-			for i := int32(0); i < 7 && yield(i, strings.Repeat("v", int(i))); i++ {
+			for i := range int32(7) {
+				if !yield(i, strings.Repeat("v", int(i))) {
+					return
+				}
 			}
 		}
 		o := seqfile.WriterOptions{Compression: form, BlockBytes: 20}

@@ -81,6 +81,7 @@ func TestAFrequentKey(t *testing.T) {
 		for _, s := range []partfile.Sampler{{}, {Method: partfile.Split}, {Method: partfile.Interval, Freq: 1}} {
 			plan, shares := trueShares(t, s, splits, 8)
 			slices.Sort(shares)
+			assert.InDelta(t, 0.5, shares[7], 1e-9, "it has a partition of its own")
 			assert.Less(t, shares[6], 0.09, "the other half is spread evenly")
 			assert.Equal(t, []partfile.Frequent{{Key: wire(frequent), Share: 0.5}}, plan.Frequent)
 		}

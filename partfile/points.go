@@ -57,8 +57,9 @@ func balancedPoints(groups []group, partitions int) (points [][]byte) {
 	next := 0
 	for toCome := partitions - 1; toCome > 0; toCome-- {
 		target, taken := left/float64(toCome+1), weight(groups[next])
-		for next++; next < len(groups)-toCome && taken+weight(groups[next])/2 <= target; next++ {
-			taken += weight(groups[next])
+		full := taken == most
+		for next++; !full && next < len(groups)-toCome && taken+weight(groups[next])/2 <= target; next++ {
+			taken, full = taken+weight(groups[next]), weight(groups[next]) == most
 		}
 		points, left = append(points, groups[next].key), left-taken
 	}

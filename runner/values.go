@@ -35,7 +35,10 @@ type Values[K, V any] struct {
 // All yields the values that have not been yielded yet.
 func (v *Values[K, V]) All() iter.Seq[V] {
 	return func(yield func(V) bool) {
-		for v.nextValue() && yield(v.value) {
+		for v.nextValue() {
+			if !yield(v.value) {
+				return
+			}
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/seqtool/seqtool/codec"
 )
@@ -44,7 +43,7 @@ type Splitter struct {
 
 // NewSplitter uses the Separator and Quotes options.
 func NewSplitter(o Options) *Splitter {
-	s := &Splitter{quotes: o.Quotes, likelyCSV: len(o.Separator) == 1 && strings.Contains(",;|", o.Separator)}
+	s := &Splitter{quotes: o.Quotes, likelyCSV: o.Separator == "," || o.Separator == ";" || o.Separator == "|"}
 	if o.Separator != Whitespace {
 		s.separator = []byte(cmp.Or(o.Separator, "\t"))
 	}

@@ -32,8 +32,8 @@ func newDestination(shown string, dir bool, o CreateOptions) (*destination, erro
 	path, err := realPath(osPath(shown))
 	if err != nil {
 		parent, name := filepath.Split(osPath(shown))
-		if real, err := realPath(parent + "."); err == nil {
-			parent = real
+		if resolved, err := realPath(parent + "."); err == nil {
+			parent = resolved
 		}
 		path = filepath.Join(parent, name)
 	}

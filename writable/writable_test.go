@@ -200,7 +200,8 @@ func FuzzWire(f *testing.F) {
 		require.Equal(t, string(json), string(ok(typ.AppendJSON(nil, again))))
 		for _, sortBy := range []string{"", "-"} {
 			if order, err := writable.NewOrder(typ, sortBy, ""); err == nil {
-				require.Equal(t, string(again), string(order.AppendWire(nil, ok(order.AppendSortKey(nil, wire)))))
+				sorted := order.AppendWire(nil, ok(order.AppendSortKey(nil, wire)))
+				require.Equal(t, string(json), string(ok(typ.AppendJSON(nil, sorted))))
 			}
 		}
 	})

@@ -36,7 +36,7 @@ func New[T any](concurrency int, work func(*T)) *Ordered[T] {
 	if workers == 1 {
 		return &Ordered[T]{slots: make([]slot[T], 1), work: work}
 	}
-	return &Ordered[T]{slots: make([]slot[T], workers+2), work: work, running: make(chan struct{}, workers)}
+	return &Ordered[T]{slots: make([]slot[T], 2*workers+1), work: work, running: make(chan struct{}, workers)}
 }
 
 // Len returns the number of jobs submitted and not yet taken.

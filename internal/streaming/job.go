@@ -161,8 +161,8 @@ func findHadoop() (command, jar string, err error) {
 		jar, err = filepath.Abs(jar)
 		return command, jar, err
 	}
-	if real, err := filepath.EvalSymlinks(command); err == nil {
-		homes = append(homes, filepath.Dir(filepath.Dir(real)))
+	if target, err := filepath.EvalSymlinks(command); err == nil {
+		homes = append(homes, filepath.Dir(filepath.Dir(target)))
 	}
 	homes = append(homes, os.Getenv("HADOOP_MAPRED_HOME"), "/usr/lib/hadoop-mapreduce", "/usr/lib/hadoop",
 		"/usr/hdp/current/hadoop-mapreduce-client", "/opt/cloudera/parcels/CDH/lib/hadoop-mapreduce")

@@ -122,7 +122,8 @@ func (j *Job) submit(ctx context.Context, reducers int, progress func(string, in
 	}
 	var tail shell.Tail
 	var failedTask string
-	ids, ended := make(chan string, 1), make(chan error, 1)
+	var clientErr error
+	ids, ended := make(chan string, 1), make(chan struct{})
 	progress("submit", 0, -1)
 	go func() {
 		shell.EachLine(log, func(line string) {
@@ -139,11 +140,11 @@ func (j *Job) submit(ctx context.Context, reducers int, progress func(string, in
 				tail.Add(line)
 			}
 		})
-		ended <- client.Wait()
+		clientErr = client.Wait()
 		close(ended)
 	}()
 	select {
-	case err = <-ended:
+	case <-ended:
 	case <-ctx.Done():
 		progress("kill the job", 0, -1)
 		err = j.kill(clientCtx, ids, ended)
@@ -151,16 +152,16 @@ func (j *Job) submit(ctx context.Context, reducers int, progress func(string, in
 		<-ended
 		return cmp.Or(err, context.Cause(ctx))
 	}
-	if err == nil {
+	if clientErr == nil {
 		return nil
 	}
 	if attempt, message := j.taskError(failedTask); message != "" {
 		return fmt.Errorf("Hadoop's task %s failed: %s", attempt, message) //nolint:staticcheck // a name
 	}
-	return fmt.Errorf("the hadoop command failed: %w%s", err, tail)
+	return fmt.Errorf("the hadoop command failed: %w%s", clientErr, tail)
 }
 
-func (j *Job) kill(ctx context.Context, ids <-chan string, ended <-chan error) error {
+func (j *Job) kill(ctx context.Context, ids <-chan string, ended <-chan struct{}) error {
 	if !j.onYARN {
 		return nil // the tasks are the client's children
 	}

@@ -81,7 +81,7 @@ func (o *output) keepAlive(stop <-chan struct{}) {
 		case <-stop:
 			return
 		case <-time.After(heartbeat):
-			if o.Client.Mkdir(o.scratch+"/alive", 0o700) == nil {
+			if o.Mkdir(o.scratch+"/alive", 0o700) == nil {
 				_ = o.Remove(o.scratch + "/alive")
 			}
 		}

@@ -1,0 +1,83 @@
+//go:build unix
+
+package project
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/seqtool/seqtool/internal/fixture"
+)
+
+var update = flag.Bool("update", false, "rewrite the output shown in the docs")
+
+func TestDocs(t *testing.T) {
+	programs := fixture.Build(t, "./cmd/seqtool", "./examples/...")
+	t.Setenv("PATH", programs+":"+os.Getenv("PATH"))
+	t.Setenv("LC_ALL", "C")
+	run := func(dir, command string) string {
+		cmd := exec.Command("sh", "-c", command)
+		cmd.Dir = dir
+		output, _ := cmd.CombinedOutput() // some commands are shown failing
+		return string(output)
+	}
+
+	session, command := regexp.MustCompile("(?s)```console\n.*?```"), regexp.MustCompile(`(?m)^\$ (.*)$`)
+	for _, page := range []string{"README.md", "docs/tour.md", "docs/partitioning.md"} {
+		t.Run(page, func(t *testing.T) {
+			dir, shown := t.TempDir(), string(fixture.ReadFile(t, fixture.Root(page)))
+			require.NoError(t, os.Symlink(fixture.Root("examples"), dir+"/examples"))
+			require.Regexp(t, session, shown)
+			actual := session.ReplaceAllStringFunc(shown, func(block string) string {
+				rerun := "```console\n"
+				for _, line := range command.FindAllStringSubmatch(block, -1) {
+					rerun += line[0] + "\n" + run(dir, line[1])
+				}
+				return rerun + "```"
+			})
+			if *update {
+				fixture.Write(t, fixture.Root(), page, actual)
+			}
+			assert.Equal(t, shown, actual)
+		})
+	}
+
+	t.Run("the library guide's programs", func(t *testing.T) {
+		sources := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(string(fixture.ReadFile(t, fixture.Root("docs/library.md"))), -1)
+		require.Len(t, sources, 2)
+		dir := t.TempDir()
+		files, job := fixture.Build(t, fixture.Write(t, dir, "files.go", sources[0][1])), fixture.Build(t, fixture.Write(t, dir, "job.go", sources[1][1]))
+		assert.Equal(t, "10 SMITH\n", run(dir, files+"/files"))
+		fixture.Write(t, dir, "in", "1999\t1\n1999\t4\n2000\t0\n1999\t-2\n1999\t3\n")
+		assert.Equal(t, "1999\t4\n1999\t3\n1999\t1\n2000\t0\n", run(dir, job+"/job in -o top 2>/dev/null && cat top/part-*"))
+	})
+
+	t.Run("every command has an example and a place in the reference", func(t *testing.T) {
+		reference := string(fixture.ReadFile(t, fixture.Root("docs/commands.md")))
+		commands := regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`).FindAllStringSubmatch(run("", "seqtool --help"), -1)
+		require.Len(t, commands, 16)
+		for _, name := range commands {
+			assert.Regexp(t, "Examples:\n.*seqtool "+name[1], run("", "seqtool "+name[1]+" --help"))
+			assert.Contains(t, reference, "`"+name[1])
+		}
+	})
+
+	t.Run("links", func(t *testing.T) {
+		pages, err := filepath.Glob(fixture.Root("docs", "*.md"))
+		require.NoError(t, err)
+		for _, page := range append(pages, fixture.Root("README.md")) {
+			for _, link := range regexp.MustCompile(`\]\(([^)"]+)\)`).FindAllStringSubmatch(string(fixture.ReadFile(t, page)), -1) {
+				target, _, _ := strings.Cut(link[1], "#")
+				assert.FileExists(t, filepath.Join(filepath.Dir(page), target))
+			}
+		}
+	})
+}
