@@ -5,7 +5,6 @@ go 1.26.0
 require (
 	github.com/anchore/go-lzo v0.1.1
 	github.com/colinmarc/hdfs/v2 v2.9.0
-	github.com/dsnet/compress v0.0.1
 	github.com/dustin/go-humanize v1.1.0
 	github.com/go-json-experiment/json v1.27.2
 	github.com/golang/snappy v1.0.0

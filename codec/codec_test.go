@@ -2,6 +2,8 @@ package codec_test
 
 import (
 	"bytes"
+	"compress/bzip2"
+	"compress/zlib"
 	"errors"
 	"fmt"
 	"io"
@@ -91,14 +93,35 @@ func TestShortValuesAreAsSmallAsZlibMakesThem(t *testing.T) {
 	}
 }
 
+func TestGosOwnDecodersReadUs(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	small, err := codec.Bzip2.WithLevel(1)
+	require.NoError(t, err)
+	for i := range 300 {
+		var content []byte
+		for size := []int{250_000, random.IntN(600)}[min(i/3, 1)]; len(content) < size; {
+			piece := []byte{byte(random.IntN(1 + i*7%256)), byte(i)}[:1+random.IntN(2)]
+			content = append(content, bytes.Repeat(piece, 1+random.IntN(1<<random.IntN(1+i%3*4)))...)
+		}
+		inflated, err := zlib.NewReader(bytes.NewReader(encode(t, codec.Zlib, content)))
+		require.NoError(t, err)
+		for _, r := range []io.Reader{inflated, bzip2.NewReader(bytes.NewReader(encode(t, small, content)))} {
+			got, err := io.ReadAll(r)
+			require.NoError(t, err)
+			require.True(t, bytes.Equal(content, got))
+		}
+	}
+	assert.Equal(t, "BZh9\x17\x72\x45\x38\x50\x90\x00\x00\x00\x00", string(encode(t, codec.Bzip2, nil)))
+}
+
 func TestOddStreams(t *testing.T) {
-	bzip2, snappy := encode(t, codec.Bzip2, []byte("x")), encode(t, codec.Snappy, []byte("x"))
+	bz, snappy := encode(t, codec.Bzip2, []byte("x")), encode(t, codec.Snappy, []byte("x"))
 	for name, c := range map[string]struct {
 		codec *codec.Codec
 		data  []byte
 	}{
-		"bzip2 without BZ":                  {codec.Bzip2, bzip2[2:]},
-		"bzip2 with zeros after it":         {codec.Bzip2, append(bzip2, 0, 0)},
+		"bzip2 without BZ":                  {codec.Bzip2, bz[2:]},
+		"bzip2 with zeros after it":         {codec.Bzip2, append(bz, 0, 0)},
 		"an empty part before a Snappy one": {codec.Snappy, append([]byte{0, 0, 0, 0}, snappy...)},
 	} {
 		got, err := readAll(c.codec, bytes.NewReader(c.data))

@@ -5,7 +5,6 @@ import (
 	"io"
 	"sync"
 
-	"github.com/dsnet/compress/bzip2"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
@@ -64,15 +63,8 @@ type gzipDecoder struct{ gzip.Reader }
 func (d *gzipDecoder) reset(src byteSource) error { return d.Reset(src) }
 
 func bzip2At(level int) framing {
-	return newStreams(func() decoder { return &bzip2Decoder{} }, func() encoder {
-		w, _ := bzip2.NewWriter(nil, &bzip2.WriterConfig{Level: level})
-		return bzip2Encoder{w}
-	})
+	return newStreams(func() decoder { return &bzip2Decoder{} }, func() encoder { return &bzip2Encoder{level: level} })
 }
-
-type bzip2Encoder struct{ *bzip2.Writer }
-
-func (e bzip2Encoder) Reset(dst io.Writer) { _ = e.Writer.Reset(dst) } // it never fails
 
 // zstdMaxWindow is the most that the reference decoder, which Hadoop uses, accepts by default.
 const zstdMaxWindow = 128 << 20

@@ -19,7 +19,7 @@ func (r *Reader) openText(src io.Reader) (err error) {
 	s.Verbatim = o.verbatim()
 	text := o.Text
 	text.MaxLineBytes = cmp.Or(text.MaxLineBytes, o.MaxRecordBytes)
-	if s.Key.IsNull() && text.Quotes != textkv.CSVQuotes || s.Format != Text {
+	if (s.Key.IsNull() || s.Value.IsNull() && text.Separator == "") && text.Quotes != textkv.CSVQuotes || s.Format != Text {
 		text.Quotes = textkv.NoQuotes // the line is not cut in two
 	}
 	if r.split.Whole {

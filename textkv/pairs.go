@@ -19,7 +19,8 @@ type Quotes uint8
 const (
 	// RefuseQuotes treats quotes as ordinary bytes, but gives [ErrQuoted] for a
 	// line that is likely CSV: a field starts with a quote and the separator is
-	// ",", ";" or "|", or the key's quotes enclose the separator.
+	// ",", ";" or "|"; the key's quotes enclose the separator; or a line with no
+	// separator starts or ends with a quote that has no partner.
 	RefuseQuotes Quotes = iota
 	// CSVQuotes takes the quotes off. A quoted field may hold separators and line breaks.
 	CSVQuotes
@@ -84,6 +85,9 @@ func (s *Splitter) Split(line []byte) (key, value []byte, err error) {
 		key, value = line[:start:start], line[end:]
 	}
 	s.rest = value
+	if s.quotes == RefuseQuotes && value == nil && isPieceOfQuotedField(line) {
+		return nil, nil, ErrQuoted
+	}
 	if s.quotes == NoQuotes || !quoted(line) && !quoted(value) {
 		return key, value, nil
 	}
@@ -94,6 +98,11 @@ func (s *Splitter) Split(line []byte) (key, value []byte, err error) {
 		return nil, nil, ErrQuoted
 	}
 	return key, value, nil
+}
+
+// isPieceOfQuotedField recognises the first or last line of a field that holds a line break.
+func isPieceOfQuotedField(line []byte) bool {
+	return (quoted(line) || bytes.HasSuffix(line, []byte(`"`))) && bytes.Count(line, []byte(`"`))%2 == 1
 }
 
 func quoted(field []byte) bool { return len(field) > 0 && field[0] == '"' }

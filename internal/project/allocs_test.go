@@ -52,8 +52,8 @@ type event struct {
 func (event) JavaClass() string { return "x.Event" }
 
 func TestSequenceFilesAllocateNothingForARecord(t *testing.T) {
-	forms := []seqfile.WriterOptions{{Compression: seqfile.None}, {Codec: codec.Bzip2}}
-	for _, c := range []*codec.Codec{codec.Zlib, codec.Gzip, codec.Snappy, codec.LZ4, codec.Zstd} {
+	forms := []seqfile.WriterOptions{{Compression: seqfile.None}}
+	for _, c := range []*codec.Codec{codec.Zlib, codec.Gzip, codec.Bzip2, codec.Snappy, codec.LZ4, codec.Zstd} {
 		forms = append(forms, seqfile.WriterOptions{Codec: c, BlockBytes: 20_000}, seqfile.WriterOptions{Compression: seqfile.Record, Codec: c})
 	}
 	for _, o := range forms {

@@ -13,7 +13,7 @@ type huffmanCode struct {
 	// For each length: where its codes end, aligned to maxCodeBits, and what to
 	// add to a code for its place in symbols.
 	ends, offsets [maxCodeBits + 1]int32
-	symbols       [258]uint16
+	symbols       [maxSymbols]uint16
 }
 
 func (h *huffmanCode) init(lengths []uint8) bool {

@@ -26,7 +26,7 @@ type bzip2Decoder struct {
 	streamCRC uint32
 	err       error
 
-	codes     [6]huffmanCode
+	codes     [maxCodes]huffmanCode
 	selectors []byte
 	links     []uint32 // of the Burrows-Wheeler transform
 
@@ -152,7 +152,7 @@ func (d *bzip2Decoder) readBlock() error {
 	return nil
 }
 
-// readCodes reads the Huffman codes, and which one each 50 symbols use.
+// readCodes reads the Huffman codes, and which one each run of symbols uses.
 func (d *bzip2Decoder) readCodes(symbols int) bool {
 	count, selectors := int(d.bits.read(3)), int(d.bits.read(15))
 	if count < 2 || count > len(d.codes) {
@@ -168,7 +168,7 @@ func (d *bzip2Decoder) readCodes(symbols int) bool {
 		}
 		d.selectors = append(d.selectors, moveToFront(recent[:], i))
 	}
-	var lengths [258]uint8
+	var lengths [maxSymbols]uint8
 	for c := range count {
 		length := int(d.bits.read(5))
 		for s := range symbols {
@@ -200,7 +200,7 @@ func (d *bzip2Decoder) readSymbols(recent []byte) bool {
 	d.links = d.links[:0]
 	run, weight := 0, 1
 	for _, selector := range d.selectors {
-		for range 50 {
+		for range symbolsPerRun {
 			symbol := d.codes[selector].read(&d.bits)
 			if symbol < 0 || d.bits.err != nil || len(d.links)+run > d.maxBlock {
 				return false
