@@ -20,7 +20,7 @@ import (
 //
 //	program [flags] INPUT... -o DIR
 //
-// with seqtool's job flags, --engine hadoop among them, and any flags that the
+// with flags for inputs, reducers, memory and --engine hadoop, and any flags that the
 // program has defined with package flag. Paths may be on HDFS. Main handles
 // Ctrl-C, shows progress, and ends with the counters.
 func Main[K, V any](job runner.Job[K, V]) {
@@ -42,7 +42,7 @@ func MainFunc[K, V any](build func() (runner.Job[K, V], error)) {
 			_, err := fmt.Printf("Usage: %s [flags] INPUT... -o DIR\n\n%s", program, set.FlagUsagesWrapped(console.Columns(os.Stdout)))
 			return err
 		case err != nil:
-			return console.Usage(err)
+			return console.Usagef("%w\nSee '%s --help'.", err, program)
 		case set.NArg() == 0:
 			return console.Usagef("name the inputs and the output: %s INPUT... -o DIR", program)
 		}

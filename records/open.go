@@ -111,7 +111,7 @@ func (r *Reader) detect() (io.Reader, error) {
 	case err != nil || len(head) == 0:
 	case o.Format != Auto:
 		r.schema.Format = o.Format
-	case seqfile.HasMagic(head) || named == Seq:
+	case seqfile.HasMagic(head) || hasDamagedMagic(head) || named == Seq:
 		r.schema.Format = Seq
 	case o.Text.Encoding == "" && looksLikeUTF16(head):
 		err = ErrNoByteOrderMark

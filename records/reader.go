@@ -39,6 +39,7 @@ type Reader struct {
 type side struct {
 	wire, buffer []byte
 	convert      writable.Converter
+	fields       string // the separator of a layout's fields in text
 }
 
 func (s *side) set(wire []byte, err error) error {

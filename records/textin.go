@@ -61,14 +61,27 @@ func (r *Reader) nextLine() bool {
 	return r.accept(keyErr, r.parse(&r.values, value, r.lines.Line()))
 }
 
-// parse reads a side from text. A layout's fields stand between commas, or
-// between more of the line's separator.
-func (r *Reader) parse(s *side, t *writable.Type, text []byte) error {
-	if t == writable.TextType {
-		return s.set(append(writable.AppendVLong(s.buffer, int64(len(text))), text...), nil)
+// fieldSeparator returns what stands between a layout's fields: commas, as they are
+// printed, or more of the line's separator, as in a spreadsheet's export.
+func fieldSeparator(separator string, text []byte) string {
+	if separator == ";" || separator == "|" || bytes.Contains(text, []byte(separator)) {
+		return separator
 	}
-	if separator := cmp.Or(r.options.Text.Separator, "\t"); t.IsRecord() && bytes.Contains(text, []byte(separator)) {
-		return s.set(t.AppendFromFields(s.buffer, text, separator))
+	return ","
+}
+
+func (r *Reader) parse(s *side, t *writable.Type, text []byte) error {
+	switch {
+	case t == writable.TextType:
+		return s.set(append(writable.AppendVLong(s.buffer, int64(len(text))), text...), nil)
+	case t.IsRecord() && s == &r.keys && r.pairs != nil:
+		return s.set(t.AppendFromText(s.buffer, text)) // a key ends at the first separator
+	case t.IsRecord():
+		// Once rows have shown separators, a short one is not cut at its decimal commas.
+		if s.fields == "" || s.fields == "," {
+			s.fields = fieldSeparator(cmp.Or(r.options.Text.Separator, "\t"), text)
+		}
+		return s.set(t.AppendFromFields(s.buffer, text, s.fields))
 	}
 	return s.set(t.AppendFromText(s.buffer, text))
 }

@@ -98,10 +98,13 @@ func (w *textWriter) readsBack(s *textSide, wire []byte) bool {
 	if s.typ == writable.TextType || s.typ.IsNull() || s.typ.IsInteger() {
 		return true
 	}
+	fields := ","
+	if s == &w.value {
+		fields = fieldSeparator(w.separator, s.text)
+	}
 	var err error
-	w.scratch, err = s.typ.AppendFromText(w.scratch[:0], s.text)
-	return err == nil && bytes.Equal(w.scratch, wire) && (!s.typ.IsRecord() || w.separator == "," ||
-		!bytes.Contains(s.text, []byte(w.separator)))
+	w.scratch, err = s.typ.AppendFromFields(w.scratch[:0], s.text, fields)
+	return err == nil && bytes.Equal(w.scratch, wire) && (fields == "," || !bytes.Contains(s.text, []byte(fields)))
 }
 
 // A startGuard puts a byte-order mark, which Hadoop skips too, before a text

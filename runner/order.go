@@ -27,7 +27,7 @@ func (p *plan[K, V]) settleParts(ctx context.Context, files []vfs.Info) (err err
 			return err
 		}
 		if p.Reducers = cmp.Or(p.Reducers, p.list.Partitions()); p.Reducers != p.list.Partitions() {
-			return fmt.Errorf("%s makes %d partitions, and the job has %d reducers", p.TotalOrder.Load, p.list.Partitions(), p.Reducers)
+			return fmt.Errorf("%s makes %d partitions, and the job has %d reducers; leave their number unset", p.TotalOrder.Load, p.list.Partitions(), p.Reducers)
 		}
 	}
 	if !p.MapOnly {

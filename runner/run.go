@@ -39,6 +39,7 @@ type Config struct {
 	// goroutines at once. A total below 0 is unknown.
 	Progress func(phase string, done, total int64)
 	// Log, if set, takes the standard error of a [Streaming] job's commands, likewise.
+	// Otherwise the error of a failed command shows the end of it.
 	Log func(line string)
 	// Hadoop, if set, hands the job to Hadoop.
 	Hadoop *Hadoop

@@ -141,8 +141,8 @@ func runReducer(t *task, command string, in *Values[text, text], write writeFunc
 
 func (t *task) filter(command string, emit writeFunc, feed func(*textkv.Writer) error) error {
 	log := t.config.Log
-	if log == nil {
-		log = func(string) {}
+	if t.config.Hadoop != nil {
+		log = nil // only the error reaches the user
 	}
 	return shell.Filter{
 		Command: command, Env: t.environment(), MaxLineBytes: t.config.Read.MaxRecordBytes,

@@ -18,8 +18,8 @@ type Quotes uint8
 
 const (
 	// RefuseQuotes treats quotes as ordinary bytes, but gives [ErrQuoted] for a
-	// line that is likely CSV: a field starts with a quote and the separator is
-	// ",", ";" or "|"; the key's quotes enclose the separator; or a line with no
+	// line that is likely CSV: the separator is ",", ";" or "|" and the key or
+	// value starts with a quote, or a later field's is left open; the key's quotes enclose the separator; or a line with no
 	// separator starts or ends with a quote that has no partner.
 	RefuseQuotes Quotes = iota
 	// CSVQuotes takes the quotes off. A quoted field may hold separators and line breaks.
@@ -85,7 +85,7 @@ func (s *Splitter) Split(line []byte) (key, value []byte, err error) {
 		key, value = line[:start:start], line[end:]
 	}
 	s.rest = value
-	if s.quotes == RefuseQuotes && value == nil && isPieceOfQuotedField(line) {
+	if s.quotes == RefuseQuotes && (value == nil && isPieceOfQuotedField(line) || s.likelyCSV && s.endsOpen(line, false)) {
 		return nil, nil, ErrQuoted
 	}
 	if s.quotes == NoQuotes || !quoted(line) && !quoted(value) {

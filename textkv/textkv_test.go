@@ -114,6 +114,7 @@ func TestPairs(t *testing.T) {
 		{"k,v\n\"Smith, J\",5", comma, textkv.ErrQuoted}, {"k\n\"a\tb\"\t5", textkv.Options{}, textkv.ErrQuoted},
 		{"k\n\x81 \t1", textkv.Options{Encoding: "gbk"}, textkv.ErrEncoding}, {"\xff\xfek\x00\n\x00k", textkv.Options{}, textkv.ErrEncoding},
 		{"k\t\"two\nlines\"", textkv.Options{}, textkv.ErrQuoted}, {"k\n\"two\nlines\"\tv", textkv.Options{}, textkv.ErrQuoted},
+		{"k\n1,a,\"two\nlines\",b", comma, textkv.ErrQuoted},
 		{"four\nfive!", textkv.Options{MaxLineBytes: 4}, codec.ErrTooLarge},
 	} {
 		_, err := pairs(c.text, c.o)

@@ -60,6 +60,13 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(newVersion(), newCompletion())
 	root.SetHelpFunc(printHelp)
+	root.SetHelpCommand(&cobra.Command{Use: "help [COMMAND]", Hidden: true, RunE: func(_ *cobra.Command, args []string) error {
+		cmd, _, err := root.Find(args)
+		if err != nil {
+			return console.Usage(err)
+		}
+		return cmd.Help()
+	}})
 	return root
 }
 

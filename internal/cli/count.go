@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/seqtool/seqtool/internal/console"
 	"github.com/seqtool/seqtool/internal/flags"
 	"github.com/seqtool/seqtool/records"
 )
@@ -15,23 +17,27 @@ func newCount() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "count PATH...",
 		Short: "Print the total number of records",
-		Long: `Print the total number of records. A damaged file is listed and counts up to its
-damage, and the exit status is then 1.`,
+		Long: `Print the total number of records. A damaged file is listed and left out,
+and the exit status is then 1.`,
 		Example: "  seqtool count warehouse/",
 		Args:    wantArgs(1, -1),
 		RunE: func(_ *cobra.Command, paths []string) error {
-			total, failed := int64(0), false
+			var total, good, bad int64
 			err := verifyAll("count", &input, slices.Collect(records.List(input.FS(), paths...)), func(_ string, v records.Verdict) error {
-				total, failed = total+v.Records, failed || v.Err != nil
+				if v.Err != nil {
+					bad++
+				} else {
+					total, good = total+v.Records, good+1
+				}
 				return nil
 			})
-			if err == nil {
+			if err == nil && (good > 0 || bad == 0) {
 				_, err = fmt.Println(total)
 			}
-			if err != nil {
-				return err
+			if err == nil && good > 0 && bad > 0 {
+				err = fmt.Errorf("that total leaves out %s", console.Plural(bad, "bad file"))
 			}
-			return failIf(failed)
+			return cmp.Or(err, failIf(bad > 0))
 		},
 	}
 	input.Bind(cmd.Flags())

@@ -106,7 +106,7 @@ func (f *form) options(format records.Format, wrapper *codec.Codec, in *flags.In
 		o.Separator = cmp.Or(o.Separator, in.Text.Separator)
 	}
 	if format == records.Seq {
-		o.Seq, err = f.seqOptions(first)
+		o.Seq, err = f.seqOptions(first, wrapper)
 		o.Seq.Concurrency, o.Seq.MaxRecordBytes = in.Workers, in.MaxRecordBytes
 		return o, err
 	}
@@ -120,20 +120,21 @@ func (f *form) options(format records.Format, wrapper *codec.Codec, in *flags.In
 	return o, err
 }
 
-func (f *form) seqOptions(first records.Schema) (o seqfile.WriterOptions, err error) {
+// seqOptions takes a codec's extension on the name as a wish for that codec, inside the file.
+func (f *form) seqOptions(first records.Schema, named *codec.Codec) (o seqfile.WriterOptions, err error) {
 	if o.Metadata = map[string]string{}; first.Header != nil {
 		o = first.Header.WriterOptions()
 	}
 	maps.Copy(o.Metadata, f.metadata)
 	if f.compression != nil {
 		o.Compression = *f.compression
-	} else if f.codec != nil && o.Compression == seqfile.None {
+	} else if cmp.Or(f.codec, named) != nil && o.Compression == seqfile.None {
 		o.Compression = seqfile.Block
 	}
 	o.BlockBytes, o.Sync = f.blockBytes, [16]byte{}
 	switch {
 	case o.Compression != seqfile.None:
-		o.Codec, err = f.leveled(cmp.Or(f.codec, o.Codec, codec.Zlib))
+		o.Codec, err = f.leveled(cmp.Or(f.codec, named, o.Codec, codec.Zlib))
 	case f.codec != nil || f.level > 0:
 		err = console.Usagef("--codec and --level need --compression record or block")
 	}

@@ -66,7 +66,7 @@ func newUnpack() *cobra.Command {
 		Example: "  seqtool unpack images.seq -o images",
 		Args:    wantArgs(1, -1),
 		RunE: func(_ *cobra.Command, paths []string) error {
-			if err := output.Require(); err != nil {
+			if err := output.RequireFolder(); err != nil {
 				return err
 			}
 			p, err := listAndStart("unpack", &input, paths, output.Path)

@@ -34,7 +34,8 @@ wordcount counts the words of lines. sum, max and min work on each key's values,
 which in text are long unless --value says otherwise. count counts each key's records.
 
 With --mapper in place of a job's name, run Hadoop Streaming scripts through the
-shell. With --reducers 0 the mapper runs alone.`,
+shell. With --reducers 0 the mapper runs alone. --key and --value then describe
+only the input: what a script prints is text, and sorts as text.`,
 		Example: `  seqtool run wordcount books/ --reducers 2 -o counts
   seqtool run max temps.seq --reducers 3 --total-order -o highs
   seqtool run logs/ --mapper 'cut -f1' --reducer 'uniq -c' -o hosts`,
@@ -50,8 +51,11 @@ shell. With --reducers 0 the mapper runs alone.`,
 				return runCommands(&j, args, cmp.Or(mapper, "cat"), combiner, reducer)
 			}
 			run := builtInJobs[args[0]]
-			if run == nil || len(args) < 2 {
-				return console.Usagef("name a job (%s) and its inputs, or give --mapper", strings.Join(names, ", "))
+			if run == nil {
+				return console.Usagef("%q is not a job: name one of %s, or give --mapper", args[0], strings.Join(names, ", "))
+			}
+			if len(args) < 2 {
+				return console.Usagef("name the inputs: seqtool run %s PATH... -o DIR", args[0])
 			}
 			return run(&j, args[1:])
 		},

@@ -48,7 +48,7 @@ name unsafe, hidden, empty or too long is escaped, so distinct keys get distinct
 }
 
 func (s *split) run(paths []string) error {
-	if err := s.output.Require(); err != nil {
+	if err := s.output.RequireFolder(); err != nil {
 		return err
 	}
 	s.memory.Apply()

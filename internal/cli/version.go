@@ -35,6 +35,7 @@ func newVersion() *cobra.Command {
 func newCompletion() *cobra.Command {
 	return &cobra.Command{
 		Use: "completion bash|zsh|fish|powershell", Short: "Print a completion script for a shell",
+		Long:    "Print a completion script for a shell. The one for bash needs the bash-completion package.",
 		Example: "  source <(seqtool completion bash)", DisableFlagsInUseLine: true,
 		ValidArgs: []string{"bash", "zsh", "fish", "powershell"}, Args: cobra.MatchAll(wantArgs(1, 1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {

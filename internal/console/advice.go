@@ -2,6 +2,7 @@ package console
 
 import (
 	"errors"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -33,11 +34,13 @@ var adviceByCause = []struct {
 	{vfs.ErrScheme, "Pipe the data in, and name - as the input."},
 }
 
+var localNumber = regexp.MustCompile(`^-?\d[\d.]*[,' \x{a0}][\d.,' \x{a0}]*\d$`)
+
 // Explain returns an error's message, and the flag that helps where one does.
 func Explain(err error) string {
 	advice := adviceFor(err)
 	if input, ok := errors.AsType[*records.Error](err); ok && input.AtTop {
-		advice = strings.TrimSpace(advice + " To pass over a title or header, use --skip-lines.")
+		advice = strings.TrimSpace(advice + " If that line is a title or header, use --skip-lines.")
 	}
 	if advice == "" {
 		return err.Error()
@@ -67,6 +70,8 @@ func adviceFor(err error) string {
 			return "To take quotes off, use --quotes csv."
 		case parse.Text == "null":
 			return "For a NullWritable, use --key null or --value null."
+		case localNumber.MatchString(parse.Text):
+			return "Export numbers with a decimal point and no grouping, or read them as text."
 		case notNumber == nil:
 			return "--key and --value set the types, such as long or double."
 		}

@@ -36,7 +36,10 @@ func chart(bars []Bar, room int) string {
 	for _, w := range noteWidths {
 		room -= w + 2
 	}
-	const leastCells, mostCells = 5, 30
+	const leastCells, mostCells, fairRoom = 5, 30, 26
+	for last := len(noteWidths) - 1; last > 0 && room < fairRoom; last-- { // labels and bars matter more than later notes
+		room, noteWidths = room+noteWidths[last]+2, noteWidths[:last]
+	}
 	cells := 0
 	if largest > 0 {
 		cells = min(max(room-2-labelWidth, leastCells), mostCells, max(room-2-min(labelWidth, 12), 0))
@@ -49,7 +52,7 @@ func chart(bars []Bar, room int) string {
 		if cells > 0 {
 			line += "  " + pad(blocks(b.Size, largest, cells), cells)
 		}
-		for i, note := range b.Notes {
+		for i, note := range b.Notes[:min(len(b.Notes), len(noteWidths))] {
 			line += fmt.Sprintf("  %*s", noteWidths[i], note)
 		}
 		out.WriteString(strings.TrimRight(line, " ") + "\n")

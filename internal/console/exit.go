@@ -9,6 +9,8 @@ import (
 	"os/signal"
 	"runtime"
 	"syscall"
+
+	"github.com/seqtool/seqtool/seqfile"
 )
 
 // Exit statuses.
@@ -53,7 +55,7 @@ func Run(program string, main func() error) int {
 	case errors.Is(err, context.Canceled):
 		Say("%s: interrupted", program)
 		return int(Interrupted)
-	case usage:
+	case usage || errors.Is(err, seqfile.ErrNoClass):
 		Say("%s: %s", program, Explain(err))
 		return int(WrongUsage)
 	}

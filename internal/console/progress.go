@@ -19,7 +19,7 @@ var screen struct {
 
 func clearBar() {
 	if screen.barWidth > 0 {
-		fmt.Fprintf(os.Stderr, "\r%*s\r", screen.barWidth, "")
+		fmt.Fprintf(os.Stderr, "\r%*s\r", Columns(os.Stderr)-1, "") // the whole line, which may have gained a ^C
 		screen.barWidth = 0
 	}
 }

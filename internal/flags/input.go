@@ -57,6 +57,7 @@ func (f *Input) BindTypes(set *pflag.FlagSet) {
 			*target, err = writable.ParseType(spec)
 			return err
 		})
+		_ = set.SetAnnotation(name, ChoicesAnnotation, strings.Fields("int long vint vlong short byte bool float double text bytes null"))
 	}
 	bind(&f.Key, "key", "`TYPE` of the keys: int, long, double, text, bytes, null, ..., a class or a layout")
 	bind(&f.Value, "value", "`TYPE` of the values, such as 'com.acme.Employee{empno:int,ename:utf}'")

@@ -64,7 +64,7 @@ func (f *Job) Apply() error {
 	}
 	f.Input.Apply()
 	f.Memory.Apply()
-	return f.Output.Require()
+	return f.Output.RequireFolder()
 }
 
 // RunJob runs a job as the flags say, with a progress bar, and reports on it.

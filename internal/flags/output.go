@@ -30,6 +30,14 @@ func (f *Output) Require() error {
 	return nil
 }
 
+// RequireFolder is [Output.Require] for a folder.
+func (f *Output) RequireFolder() error {
+	if f.Path == vfs.Stdio {
+		return console.Usagef("the output is a folder, so it cannot be -")
+	}
+	return f.Require()
+}
+
 // Memory is the flags that bound a sort.
 type Memory struct {
 	Bytes   int64

@@ -27,12 +27,13 @@ type Filter struct {
 	// Emit takes each output line, cut at its first tab.
 	Emit func(key, value []byte) error
 	// Count takes each reporter:counter: line, and Log each line of standard
-	// error that is no report. They share a goroutine of their own.
+	// error that is no report. They share a goroutine of their own. Without Log,
+	// the error of a failed command shows the last such lines.
 	Count func(group, name string, n int64)
 	Log   func(line string)
 }
 
-// Run runs the command to its end. If it fails, the error shows the end of its standard error.
+// Run runs the command to its end.
 func (f Filter) Run(parent context.Context) error {
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)
@@ -120,8 +121,11 @@ func (f Filter) readReports(stderr io.Reader) (tail Tail) {
 				}
 			}
 		}
-		if !strings.HasPrefix(line, "reporter:status:") {
+		switch {
+		case strings.HasPrefix(line, "reporter:status:"):
+		case f.Log != nil:
 			f.Log(line)
+		default:
 			tail.Add(line)
 		}
 	})

@@ -6,9 +6,11 @@ import (
 	"io"
 )
 
-// The buffer starts small, for small files, and settles at a size that stays in cache.
+// The buffer starts small, for small files, and settles at a size that stays in
+// cache. It grows fourfold, which leaves little garbage and takes it to just over
+// the default limit of 512 MiB.
 const (
-	firstSize  = 8 << 10
+	firstSize  = 8<<10 + 8
 	steadySize = 256 << 10
 )
 
@@ -55,7 +57,7 @@ func (w *Window) read(n int) bool {
 			return false
 		}
 		if len(w.buf) == cap(w.buf) {
-			w.makeRoom()
+			w.makeRoom(n)
 		}
 		var got int
 		got, w.err = w.src.Read(w.buf[len(w.buf):cap(w.buf)])
@@ -69,10 +71,14 @@ func (w *Window) read(n int) bool {
 	return true
 }
 
-func (w *Window) makeRoom() {
+func (w *Window) makeRoom(need int) {
 	unread, buf := w.Bytes(), w.buf[:0]
 	if cap(buf) < steadySize || len(unread) > cap(buf)/2 {
-		buf = make([]byte, 0, max(firstSize, 2*cap(buf)))
+		size := max(firstSize, 4*cap(buf))
+		if need > max(2*cap(buf), steadySize) {
+			size = min(size, need+need/4)
+		}
+		buf = make([]byte, 0, size)
 	}
 	w.base += int64(w.pos)
 	w.buf, w.pos = append(buf, unread...), 0
