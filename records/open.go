@@ -53,7 +53,7 @@ func (o *ReadOptions) textTypes(format Format) (key, value *writable.Type) {
 
 // Open reads a whole file. An empty one has no records.
 func Open(fsys vfs.FS, path string, o ReadOptions) (*Reader, error) {
-	return OpenSplit(fsys, Split{Path: path, Whole: true}, o)
+	return OpenSplit(fsys, Split{Path: path, Last: true}, o)
 }
 
 // OpenSplit reads one of the pieces that [Splits] made.
@@ -140,10 +140,10 @@ func (r *Reader) openSeq(src io.Reader) (err error) {
 		Concurrency: o.Concurrency, MaxRecordBytes: o.MaxRecordBytes,
 		Unchecked: o.Unchecked || o.Key != nil || o.Value != nil,
 	}
-	if r.split.Whole {
+	if r.split.whole() {
 		r.seq, err = seqfile.NewRawReader(src, options)
 	} else {
-		r.seq, err = seqfile.NewSplitReader(r.file, r.split.Start, r.split.End, options)
+		r.seq, err = seqfile.NewSplitReader(r.file, r.split.Start, r.split.end(), options)
 	}
 	if err != nil {
 		return err

@@ -2,7 +2,9 @@ package records
 
 import (
 	"cmp"
+	"fmt"
 	"io"
+	"slices"
 
 	"github.com/seqtool/seqtool/seqfile"
 	"github.com/seqtool/seqtool/vfs"
@@ -43,5 +45,11 @@ func Repair(dst io.Writer, fsys vfs.FS, path string, known []*vfs.ChecksumError,
 		result.Records++
 		return w.Write(key, value)
 	})
+	for _, b := range bad {
+		if !slices.ContainsFunc(result.Losses, func(l seqfile.Loss) bool { return l.Start <= b.End && b.Start <= l.End }) {
+			cause := fmt.Errorf("the records here are whole, so later ones may have been cut off: %w", b.Err)
+			result.Losses = append(result.Losses, seqfile.Loss{Start: b.End, End: b.End, Err: cause})
+		}
+	}
 	return result, cmp.Or(err, w.Close())
 }

@@ -1,6 +1,10 @@
 package records
 
-import "github.com/seqtool/seqtool/vfs"
+import (
+	"math"
+
+	"github.com/seqtool/seqtool/vfs"
+)
 
 // HadoopSplitBytes is the split size of Hadoop's local job runner.
 const HadoopSplitBytes = 32 << 20
@@ -9,7 +13,17 @@ const HadoopSplitBytes = 32 << 20
 type Split struct {
 	Path       string
 	Start, End int64
-	Whole      bool // all of the file, whatever Start and End say
+	// Last reads on past End, since a file that is still being written is longer than its size.
+	Last bool
+}
+
+func (s Split) whole() bool { return s.Start == 0 && s.Last }
+
+func (s Split) end() int64 {
+	if s.Last {
+		return math.MaxInt64
+	}
+	return s.End
 }
 
 // Splits cuts files as FileInputFormat does: into pieces of size bytes, of which
@@ -31,7 +45,7 @@ func Splits(fsys vfs.FS, files []vfs.Info, size int64, o ReadOptions) (splits []
 				splits = append(splits, Split{Path: file.Path, Start: start, End: start + size})
 			}
 		}
-		splits = append(splits, Split{file.Path, start, max(file.Size, 0), start == 0})
+		splits = append(splits, Split{file.Path, start, max(file.Size, 0), true})
 	}
 	return splits, nil
 }

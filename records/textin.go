@@ -22,10 +22,10 @@ func (r *Reader) openText(src io.Reader) (err error) {
 	if (s.Key.IsNull() || s.Value.IsNull() && text.Separator == "") && text.Quotes != textkv.CSVQuotes || s.Format != Text {
 		text.Quotes = textkv.NoQuotes // the line is not cut in two
 	}
-	if r.split.Whole {
+	if r.split.whole() {
 		r.lines, err = textkv.NewLineReader(src, text)
 	} else {
-		r.lines, err = textkv.NewSplitLineReader(r.file, r.split.Start, r.split.End, text)
+		r.lines, err = textkv.NewSplitLineReader(r.file, r.split.Start, r.split.end(), text)
 	}
 	if err != nil {
 		return err

@@ -195,12 +195,11 @@ func (p *plan[K, V]) settleTypes(files []vfs.Info) error {
 }
 
 func (p *plan[K, V]) commit(stage vfs.Stage) error {
-	if p.TotalOrder != nil && p.TotalOrder.Save != "" {
-		if err := vfs.WriteFile(p.config.FS, p.TotalOrder.Save, vfs.CreateOptions{Replace: true}, p.list.Write); err != nil {
-			return err
-		}
+	if err := vfs.CommitJob(stage); err != nil || p.TotalOrder == nil || p.TotalOrder.Save == "" {
+		return err
 	}
-	return vfs.CommitJob(stage)
+	// Only now, since the list may belong inside the output.
+	return vfs.WriteFile(p.config.FS, p.TotalOrder.Save, vfs.CreateOptions{Replace: true}, p.list.Write)
 }
 
 func totalSize(files []vfs.Info) (size int64) {

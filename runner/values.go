@@ -19,9 +19,7 @@ type Values[K, V any] struct {
 
 	// The current pair.
 	sortKey, wire []byte
-	ok            bool
-	opensGroup    bool // it is its group's first
-	unseen        bool // All has yet to yield it
+	state         state
 
 	group              []byte
 	groupWire, keyWire []byte
@@ -31,6 +29,17 @@ type Values[K, V any] struct {
 	records, groups int64
 	err             error
 }
+
+// A state says what the current pair is to the reducer.
+type state uint8
+
+const (
+	none    state = iota // nothing has been read yet
+	opening              // the first of a group that has not been entered
+	unseen               // in the current group, and yet to be yielded
+	seen
+	ended
+)
 
 // All yields the values that have not been yielded yet.
 func (v *Values[K, V]) All() iter.Seq[V] {
@@ -46,7 +55,7 @@ func (v *Values[K, V]) All() iter.Seq[V] {
 // Key returns the whole key of the latest value, which under GroupBy may differ
 // from the group's first. Call it before All has ended.
 func (v *Values[K, V]) Key() K {
-	if !v.inGroup() || v.err != nil {
+	if v.state != seen || v.err != nil {
 		return v.groupKey
 	}
 	v.keyWire = v.order.AppendWire(v.keyWire[:0], v.sortKey)
@@ -54,41 +63,42 @@ func (v *Values[K, V]) Key() K {
 	return v.key
 }
 
-func (v *Values[K, V]) inGroup() bool { return v.ok && !v.opensGroup }
-
 // advance moves to the next pair of any group.
-func (v *Values[K, V]) advance() bool {
-	if v.sortKey, v.wire, v.ok = v.next(); !v.ok {
+func (v *Values[K, V]) advance() (ok bool) {
+	if v.sortKey, v.wire, ok = v.next(); !ok {
+		v.state = ended
 		return false
 	}
-	group := v.order.Group(v.sortKey)
-	if v.opensGroup = v.records == 0 || !bytes.Equal(group, v.group); v.opensGroup {
-		v.group = append(v.group[:0], group...)
+	v.state = unseen
+	if group := v.order.Group(v.sortKey); v.records == 0 || !bytes.Equal(group, v.group) {
+		v.state, v.group = opening, append(v.group[:0], group...)
 		v.groups++
 	}
 	v.records++
 	return true
 }
 
-// nextGroup passes over what is left of the current group.
+// nextGroup passes over what is left of the current group, and enters the next.
 func (v *Values[K, V]) nextGroup() bool {
-	for more := v.records == 0 || v.inGroup(); more && v.err == nil; {
-		more = v.advance() && !v.opensGroup
+	for v.state != opening && v.state != ended && v.err == nil {
+		v.advance()
 	}
-	if !v.ok || v.err != nil {
+	if v.state != opening || v.err != nil {
 		return false
 	}
-	v.opensGroup, v.unseen = false, true
-	v.groupWire = v.order.AppendWire(v.groupWire[:0], v.sortKey)
+	v.state, v.groupWire = unseen, v.order.AppendWire(v.groupWire[:0], v.sortKey)
 	v.err = v.coders.key.Decode(v.groupWire, &v.groupKey)
 	return v.err == nil
 }
 
 func (v *Values[K, V]) nextValue() bool {
-	if v.err != nil || !v.unseen && (!v.inGroup() || !v.advance() || v.opensGroup) {
+	if v.state == seen {
+		v.advance()
+	}
+	if v.state != unseen || v.err != nil {
 		return false
 	}
-	v.unseen = false
+	v.state = seen
 	v.err = v.coders.value.Decode(v.wire, &v.value)
 	return v.err == nil
 }

@@ -2,10 +2,13 @@ package seqfile
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/seqtool/seqtool/writable"
 )
 
 // A Loss is a range of a file's bytes that cannot be trusted.
@@ -25,6 +28,8 @@ type Salvager struct {
 	options   ReaderOptions
 	signature []byte // how the header of a joined file starts
 	batch     batch
+	// lengthBefore is the four bytes before the header that a search last found.
+	lengthBefore int
 }
 
 // NewSalvager reads the header, which must be whole.
@@ -148,20 +153,47 @@ func (s *Salvager) adoptJoined() error {
 // skipDamage moves to the next sync mark or header, and adds what it passes to losses.
 func (s *Salvager) skipDamage(losses []Loss, cause error) []Loss {
 	start := s.win.Offset()
-	s.win.Skip(1)
-	s.skipTo(syncSize, func(b []byte) int {
-		sync := s.indexSync(b)
-		if sync >= 0 {
-			b = b[:min(len(b), sync+len(s.signature))]
-		}
-		if header := bytes.Index(b, s.signature); header >= 0 {
-			return header
-		}
-		return sync
-	})
+	for more := true; more; more = s.atEmbeddedFile() {
+		s.win.Skip(1)
+		s.skipTo(syncSize, s.indexSyncOrHeader)
+	}
 	if last := len(losses) - 1; last >= 0 && start-losses[last].End <= syncSize {
 		losses[last].End = s.win.Offset()
 		return losses
 	}
 	return append(losses, Loss{start, s.win.Offset(), cause})
+}
+
+func (s *Salvager) indexSyncOrHeader(b []byte) int {
+	sync := s.indexSync(b)
+	if sync >= 0 {
+		b = b[:min(len(b), sync+len(s.signature))]
+	}
+	header := bytes.Index(b, s.signature)
+	if header < 0 {
+		return sync
+	}
+	if s.lengthBefore = 0; header >= 4 {
+		s.lengthBefore = int(int32(binary.BigEndian.Uint32(b[header-4:])))
+	}
+	return header
+}
+
+// atEmbeddedFile reports whether the window starts with a SequenceFile that is
+// only a value of this one, as in a packed folder. Then it follows its own
+// length, or this file's marker comes again.
+func (s *Salvager) atEmbeddedFile() bool {
+	if !bytes.HasPrefix(s.win.Bytes(), s.signature) {
+		return false
+	}
+	if h, _, err := peekHeader(&s.win); err != nil || h.Sync == s.header.Sync {
+		return false
+	}
+	if n := s.lengthBefore; s.form.compression == None && s.form.value == writable.BytesType &&
+		n > len(s.signature) && n <= s.form.limit && s.win.Fill(n) && s.endsBeforeAnyHole(n) {
+		return true
+	}
+	const lookahead = 16 << 20
+	s.win.Fill(lookahead)
+	return s.indexSync(s.win.Bytes()) >= 0
 }

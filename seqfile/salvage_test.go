@@ -2,6 +2,7 @@ package seqfile_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -85,6 +86,25 @@ func TestSalvageUntanglesJoinedFiles(t *testing.T) {
 	require.Len(t, losses, 1)
 	assert.Equal(t, [2]int64{int64(len(plain)), int64(len(plain) + len(other))}, [2]int64{losses[0].Start, losses[0].End})
 	require.ErrorContains(t, losses[0].Err, "other classes")
+}
+
+func TestSalvageLeavesAnEmbeddedFileInItsValue(t *testing.T) {
+	o := seqfile.WriterOptions{Compression: seqfile.None}
+	record := func(name string, content []byte) [2][]byte {
+		return [2][]byte{append([]byte{byte(len(name))}, name...), append(binary.BigEndian.AppendUint32(nil, uint32(len(content))), content...)}
+	}
+	for _, value := range []*writable.Type{writable.BytesType, custom} {
+		inner := write(t, o, writable.TextType, value, [][2][]byte{record("inner", []byte("x"))})
+		records := [][2][]byte{record("hit", nil), record("b.seq", inner), record("filler", bytes.Repeat([]byte("x"), 110_000)), record("after", []byte("y"))}
+		data := write(t, o, writable.TextType, value, records)
+		data[bytes.Index(data, []byte("\x03hit"))-8] = 0x80
+		kept, _ := salvage(t, data)
+		assert.Equal(t, inHex(records[3:]), kept)
+		if value == writable.BytesType {
+			kept, _ = salvage(t, data[:bytes.Index(data, []byte("filler"))])
+			assert.Empty(t, kept, "with no later sync mark")
+		}
+	}
 }
 
 func TestSalvageDropsWhatIsKnownToBeBad(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 )
 
 // A checksum file holds "crc\0", an i32 chunk size, and an IEEE CRC-32 for each
@@ -49,15 +48,13 @@ func (e *ChecksumError) Error() string {
 		e.Start, e.ChecksumPath)
 }
 
-// Mismatches reads a file through, and returns the ranges that do not match its .NAME.crc.
+// Mismatches reads a file through, and returns the ranges that do not match its
+// .NAME.crc. The last is empty if the file was cut between two checksums.
 func Mismatches(f File) (ranges []*ChecksumError, _ error) {
 	for {
 		_, err := io.Copy(io.Discard, f)
 		bad, ok := errors.AsType[*ChecksumError](err)
-		if !ok || bad.Start == bad.End { // the latter at the end of a file that was cut
-			if ok {
-				err = nil
-			}
+		if !ok {
 			return ranges, err
 		}
 		if last := len(ranges) - 1; last >= 0 && ranges[last].End == bad.Start {
@@ -65,7 +62,7 @@ func Mismatches(f File) (ranges []*ChecksumError, _ error) {
 		} else {
 			ranges = append(ranges, bad)
 		}
-		if size, err := f.Seek(0, io.SeekEnd); err != nil || bad.End == size {
+		if size, err := f.Seek(0, io.SeekEnd); err != nil || bad.End >= size {
 			return ranges, err
 		}
 		if _, err := f.Seek(bad.End, io.SeekStart); err != nil {
@@ -83,9 +80,8 @@ func Checksummed(f File) bool {
 	return ok && checker.Checksummed()
 }
 
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENAMETOOLONG)
-}
+// isAbsent allows for a file whose name leaves no room for its checksum file's.
+func isAbsent(err error) bool { return errors.Is(err, fs.ErrNotExist) || isTooLong(err) }
 
 // withChecksums ignores a checksum file that lacks the magic, as Hadoop does.
 func withChecksums(data *os.File) (File, error) {

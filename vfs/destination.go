@@ -1,13 +1,13 @@
 package vfs
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
 // A destination is where a local output is to appear.
@@ -35,7 +35,11 @@ func newDestination(shown string, dir bool, o CreateOptions) (*destination, erro
 		if resolved, err := realPath(parent + "."); err == nil {
 			parent = resolved
 		}
+		// Cleaning "missing/../input" leads to something that no caller's check has seen.
 		path = filepath.Join(parent, name)
+		if _, err := os.Stat(path); err == nil {
+			return nil, fmt.Errorf("the way to the output %s leads through something that is no folder", shown)
+		}
 	}
 	name := filepath.Base(path)
 	if len(name) > 200 {
@@ -78,48 +82,85 @@ func (d *destination) inScratch(name string) string { return filepath.Join(d.scr
 
 var errLocked = errors.New("locked")
 
-// claim makes and locks the scratch folder, unless it has done so.
-func (d *destination) claim() error {
+// claim makes and locks the scratch folder, unless it has done so. One that a
+// killed process left is removed first.
+func (d *destination) claim() (err error) {
+	if d.lock != nil {
+		return nil
+	}
+	const tries = 100 // other processes make and remove the folder too
 	for try := 0; d.lock == nil; try++ {
-		mkdirErr := os.Mkdir(d.scratch, 0o700)
-		if stat, err := os.Lstat(d.scratch); mkdirErr != nil && (err != nil || !stat.IsDir() || try == 2) {
-			return writeError(d.shown, mkdirErr)
+		made := os.Mkdir(d.scratch, 0o700)
+		if made != nil && !errors.Is(made, fs.ErrExist) {
+			return writeError(d.shown, made)
 		}
-		lock, err := os.OpenFile(d.inScratch("lock"), os.O_RDWR|os.O_CREATE, 0o600)
-		if err != nil {
-			return err
-		}
-		// On a file system without locks, only a folder of our own making is safe.
-		if err := tryLock(lock); errors.Is(err, errLocked) || err != nil && mkdirErr != nil {
-			_ = lock.Close()
+		d.lock, err = lockFolder(d.scratch, made == nil)
+		switch {
+		case errors.Is(err, errLocked) || try == tries:
+			d.release()
 			return fmt.Errorf("another process is writing %s in %s", d.shown, d.scratch)
-		}
-		if d.lock = lock; mkdirErr != nil {
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
+			return err
+		case made != nil:
 			d.release()
 		}
 	}
-	return nil
+	return d.clear()
 }
 
-// release removes the scratch folder. If a commit was stopped between its two
+// lockFolder returns fs.ErrNotExist if the folder's owner removed it meanwhile.
+func lockFolder(dir string, ours bool) (*os.File, error) {
+	if stat, err := os.Lstat(dir); err != nil || !stat.IsDir() {
+		return nil, cmp.Or(err, fmt.Errorf("%s is in the way", dir))
+	}
+	lock, err := os.OpenFile(filepath.Join(dir, "lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	// On a file system without locks, only a folder of our own making is safe.
+	if err := tryLock(lock); errors.Is(err, errLocked) || err != nil && !ours {
+		_ = lock.Close()
+		return nil, errLocked
+	}
+	held, heldErr := lock.Stat()
+	named, err := os.Lstat(lock.Name())
+	if heldErr != nil || err != nil || !os.SameFile(held, named) {
+		_ = lock.Close()
+		return nil, cmp.Or(heldErr, err, fs.ErrNotExist)
+	}
+	return lock, nil
+}
+
+// clear empties the scratch folder. If a commit was stopped between its two
 // renames, the old output goes back first.
+func (d *destination) clear() error {
+	if _, err := os.Lstat(d.path); errors.Is(err, fs.ErrNotExist) {
+		if err := os.Rename(d.inScratch("old"), d.path); unlessMissing(err) != nil {
+			return err
+		}
+	}
+	entries, err := os.ReadDir(d.scratch)
+	for _, entry := range entries {
+		if entry.Name() != "lock" {
+			err = errors.Join(err, os.RemoveAll(d.inScratch(entry.Name())))
+		}
+	}
+	return err
+}
+
+// release removes the scratch folder, if it holds it. What it cannot remove, the next claim reports.
 func (d *destination) release() {
 	if d.lock == nil {
 		return
 	}
-	_, err := os.Lstat(d.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = os.Rename(d.inScratch("old"), d.path)
+	_ = d.clear()
+	// The name goes while the lock is held, so that nobody locks a file that is about to go.
+	// Windows removes no open file, which serves as well.
+	err := os.Remove(d.lock.Name())
+	if _ = d.lock.Close(); err != nil {
+		_ = os.Remove(d.lock.Name())
 	}
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		entries, _ := os.ReadDir(d.scratch)
-		for _, entry := range slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "lock" }) {
-			_ = os.RemoveAll(d.inScratch(entry.Name()))
-		}
-	}
-	_ = d.lock.Close()
 	d.lock = nil
-	_ = os.Remove(d.inScratch("lock"))
 	_ = os.Remove(d.scratch)
 }
 

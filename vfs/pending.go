@@ -54,6 +54,9 @@ var unnamedFiles = true
 
 func (p *pendingFile) open(checksum bool) (err error) {
 	p.shown = p.dest.shown
+	if _, err := os.Lstat(checksumPath(p.dest.path)); checksum && unlessMissing(err) != nil {
+		return err // its name is too long
+	}
 	// An unnamed file leaves nothing behind, even after kill -9.
 	if unnamedFiles && !checksum {
 		p.data, p.unnamed = openUnnamed(p.dest.path)
@@ -87,6 +90,7 @@ func (p *pendingFile) Commit() error {
 	}
 	if old != nil && old.Mode().IsRegular() {
 		inheritAccess(temp, old)
+		inheritAccess(checksumPath(temp), old)
 	}
 	if err := p.finish(true); err != nil {
 		return err

@@ -19,6 +19,8 @@ func tryLock(f *os.File) error {
 	return err
 }
 
+func isTooLong(err error) bool { return errors.Is(err, unix.ENAMETOOLONG) }
+
 // syncDir passes over a folder that may not be read, or cannot be synced.
 func syncDir(path string) error {
 	dir, err := os.Open(path)

@@ -17,6 +17,10 @@ func tryLock(f *os.File) error {
 	return err
 }
 
+func isTooLong(err error) bool {
+	return errors.Is(err, windows.ERROR_INVALID_NAME) || errors.Is(err, windows.ERROR_FILENAME_EXCED_RANGE)
+}
+
 // syncDir has nothing to do: Windows cannot sync a folder.
 func syncDir(string) error { return nil }
 

@@ -18,10 +18,12 @@ func TestReplacingKeepsLinksAndPrivacy(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.Chmod(fixture.Write(t, dir, "real", "old"), 0o600))
 	require.NoError(t, os.Symlink("real", dir+"/link"))
-	require.NoError(t, WriteFile(Local{}, dir+"/link", CreateOptions{Replace: true}, content("new")))
-	stat, err := os.Lstat(dir + "/real")
-	require.NoError(t, err)
-	assert.Equal(t, fs.FileMode(0o600), stat.Mode())
+	require.NoError(t, WriteFile(Local{}, dir+"/link", CreateOptions{Replace: true, Checksum: true}, content("new")))
+	for _, name := range []string{"/real", "/.real.crc"} {
+		stat, err := os.Lstat(dir + name)
+		require.NoError(t, err)
+		assert.Equal(t, fs.FileMode(0o600), stat.Mode())
+	}
 	assert.Equal(t, "new", string(fixture.ReadFile(t, dir+"/real")))
 }
 
@@ -49,6 +51,11 @@ func TestLinks(t *testing.T) {
 		return true
 	})
 	assert.Equal(t, []string{"/a/file", "/a/to-b/file", "/a/to-b/to-a"}, seen)
+
+	require.NoError(t, os.Symlink("nowhere", dir+"/a/dangling"))
+	matches, err := Glob(Local{}, dir+"/a/d*")
+	require.NoError(t, err)
+	require.ErrorIs(t, matches[0].Err, fs.ErrNotExist)
 
 	inside, err := Local{}.Contains(dir+"/b", dir+"/a/to-b/file")
 	require.NoError(t, err)

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -45,6 +47,9 @@ func TestAFileAppearsWholeOrNotAtAll(t *testing.T) {
 		assert.Equal(t, "new", string(fixture.ReadFile(t, path)))
 		assert.Len(t, fixture.Entries(t, filepath.Dir(path)), 1)
 
+		require.Error(t, WriteFile(Local{}, dir+"/"+strings.Repeat("c", 252), CreateOptions{Checksum: true}, content("")))
+		assert.Equal(t, []string{"a"}, fixture.Entries(t, dir), "no name is left for the checksums")
+
 		late, err := Local{}.Create(dir+"/raced", CreateOptions{})
 		require.NoError(t, err)
 		fixture.Write(t, dir, "raced", "theirs")
@@ -78,6 +83,26 @@ func TestAFolderAppearsWholeOrNotAtAll(t *testing.T) {
 	t.Chdir(dir + "/out/sub")
 	_, err = Local{}.Stage("..", CreateOptions{Replace: true})
 	require.ErrorContains(t, err, "holds the current folder")
+}
+
+func TestWritersThatRaceNeverMix(t *testing.T) {
+	dir := t.TempDir()
+	var writers sync.WaitGroup
+	var owners atomic.Int32
+	for range 4 {
+		writers.Go(func() {
+			for range 1500 {
+				if stage, err := (Local{}).Stage(dir+"/out", CreateOptions{}); err == nil {
+					assert.EqualValues(t, 1, owners.Add(1))
+					assert.NoError(t, stage.Mkdir("mine"))
+					assert.DirExists(t, stage.Path()+"/mine")
+					owners.Add(-1)
+					stage.Abort()
+				}
+			}
+		})
+	}
+	writers.Wait()
 }
 
 func TestAnOldFolderSurvivesAKillBetweenTheRenames(t *testing.T) {

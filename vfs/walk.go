@@ -46,7 +46,7 @@ func Walk(fsys FS, root Info, choose func(entries []Info) []Info, visit func(Inf
 
 // Glob returns what a path names. If nothing has that very name, it is a pattern
 // with *, ?, [a-z] and {a,b}, and wildcards pass over hidden entries.
-// To match nothing is an [fs.ErrNotExist].
+// To match nothing is an [fs.ErrNotExist]. A match that cannot be examined has its Err set.
 func Glob(fsys FS, pattern string) ([]Info, error) {
 	info, err := fsys.Stat(pattern)
 	if err == nil {
@@ -93,7 +93,11 @@ func glob(fsys FS, pattern string, literal int) ([]Info, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", pattern, err)
 		}
-		if !matched || Hidden(base) && !Hidden(name) || rest != "" && !entry.Dir {
+		if !matched || Hidden(base) && !Hidden(name) || rest != "" && !entry.Dir && entry.Err == nil {
+			continue
+		}
+		if entry.Err != nil {
+			matches = append(matches, Info{Path: dir + base, Err: entry.Err})
 			continue
 		}
 		found, err := glob(fsys, dir+base+rest, len(dir+base))

@@ -74,5 +74,6 @@ func TestSystemLimits(t *testing.T) {
 	assert.Equal(t, "seqtool: write out/part-r-00000: file too large", output("ulimit -f 100; seqtool sort in -o out"))
 	assert.Equal(t, "seqtool: write f.txt: file too large", output("ulimit -f 100; seqtool convert in -o f.txt"))
 	assert.Equal(t, []string{"in"}, fixture.Entries(t, dir))
+	assert.Equal(t, "10", output("mkfifo p.f; seq 10 > p.f & seqtool sort '*.f' -o piped 2>/dev/null; seqtool count piped"), "a pipe behind a glob")
 	assert.Contains(t, output("ulimit -n 32; seqtool split in -o out"), "3,000 records in 3,000 files")
 }

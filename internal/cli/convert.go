@@ -55,16 +55,19 @@ func (c *convert) run(paths []string) error {
 	defer p.close()
 	named, _ := records.FormatOf(c.output.Path)
 	c.input.NeedSeparator, c.input.JSONStrings = true, cmp.Or(c.form.format, named) == records.JSONL
-	return p.read(c.input.ReadOptions, func(schema records.Schema, readAll func(func(*records.Reader) error) error) error {
-		o, err := c.form.forFile(c.output.Path, &c.input, schema)
-		if err != nil {
-			return err
-		}
-		o.Seq.Sync = seqfile.SyncFrom(records.Fingerprint(p.files, schema))
-		return p.writeFile(c.output, func(dst io.Writer) error {
-			return writeRecords(dst, schema, o, func(w *records.Writer) error {
-				return readAll(func(r *records.Reader) error { return w.CopyFrom(r, c.form.recompresses()) })
-			})
+	inputs, err := p.openSequence(c.input.ReadOptions)
+	if err != nil {
+		return err
+	}
+	defer inputs.close()
+	o, err := c.form.forFile(c.output.Path, &c.input, inputs.schema)
+	if err != nil {
+		return err
+	}
+	o.Seq.Sync = seqfile.SyncFrom(records.Fingerprint(p.files, inputs.schema))
+	return p.writeFile(c.output, func(dst io.Writer) error {
+		return writeRecords(dst, inputs.schema, o, func(w *records.Writer) error {
+			return inputs.each(func(r *records.Reader) error { return w.CopyFrom(r, c.form.recompresses()) })
 		})
 	})
 }

@@ -56,39 +56,59 @@ func (p *pass) close() {
 	p.stop()
 }
 
-// read passes a reader of each file to each. It first calls wrap with the schema
-// that all files must share; wrap sets up the output and then calls the function
-// that it is given. So a pipe is opened only once.
-func (p *pass) read(o records.ReadOptions, wrap func(schema records.Schema, readAll func(each func(*records.Reader) error) error) error) error {
-	files := p.files
-	var first *records.Reader
-	for ; len(files) > 0 && first == nil; files = files[1:] {
-		r, err := records.Open(p.fsys, files[0].Path, o)
+// A sequence reads files that must share the first one's classes. It keeps that
+// file open after learning them, since it may be a pipe.
+type sequence struct {
+	schema  records.Schema
+	first   *records.Reader // nil if all files are empty
+	rest    []vfs.Info
+	fsys    vfs.FS
+	options records.ReadOptions
+}
+
+func (p *pass) openSequence(o records.ReadOptions) (s *sequence, err error) {
+	s = &sequence{fsys: p.fsys, options: o}
+	s.options.Expect = &s.schema
+	for i, file := range p.files {
+		r, err := records.Open(p.fsys, file.Path, o)
+		if err != nil {
+			return nil, err
+		}
+		if r.Schema().Format != records.Auto {
+			s.schema, s.first, s.rest = r.Schema(), r, p.files[i+1:]
+			return s, nil
+		}
+		_ = r.Close()
+	}
+	s.schema, err = records.Describe(p.fsys, slices.Values(s.rest), o)
+	return s, err
+}
+
+func (s *sequence) each(read func(*records.Reader) error) error {
+	if s.first == nil {
+		return nil
+	}
+	// Windows cannot replace a file that is open, as converting in place does.
+	err := read(s.first)
+	if s.close(); err != nil {
+		return err
+	}
+	for _, file := range s.rest {
+		r, err := records.Open(s.fsys, file.Path, s.options)
 		if err != nil {
 			return err
 		}
-		if first = r; r.Schema().Format == records.Auto {
-			first, _ = nil, r.Close()
+		if err := cmp.Or(read(r), r.Close()); err != nil {
+			return err
 		}
 	}
-	if first == nil {
-		schema, _ := records.Describe(p.fsys, slices.Values(files), o) // it opens nothing
-		return wrap(schema, func(func(*records.Reader) error) error { return nil })
+	return nil
+}
+
+func (s *sequence) close() {
+	if s.first != nil {
+		s.first, _ = nil, s.first.Close() // it was only read
 	}
-	defer first.Close()
-	schema := first.Schema()
-	o.Expect = &schema
-	return wrap(schema, func(each func(*records.Reader) error) error {
-		err := each(first)
-		for i := 0; i < len(files) && err == nil; i++ {
-			var r *records.Reader
-			if r, err = records.Open(p.fsys, files[i].Path, o); err == nil {
-				err = each(r)
-				_ = r.Close()
-			}
-		}
-		return err
-	})
 }
 
 // writeFile commits a file, unless the pass was interrupted: a pipe's writer

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -47,12 +48,11 @@ func (j *job) start(paths []string, run func() error) error {
 	// A pipe can be read only once, and the job must read it again.
 	var pipes []vfs.Info
 	for _, path := range paths {
-		if info, err := j.Input.FS().Stat(path); err == nil && info.Size < 0 {
-			if j.OnHadoop() {
-				return console.Usagef("Hadoop's tasks cannot read the pipe %s; copy it to HDFS first, with seqtool convert", path)
-			}
-			pipes = append(pipes, info)
-		}
+		matches, _ := vfs.Glob(j.Input.FS(), path) // the job reports what is missing
+		pipes = append(pipes, slices.DeleteFunc(matches, func(match vfs.Info) bool { return match.Size >= 0 })...)
+	}
+	if pipes != nil && j.OnHadoop() {
+		return console.Usagef("Hadoop's tasks cannot read the pipe %s; copy it to HDFS first, with seqtool convert", pipes[0].Path)
 	}
 	if pipes != nil {
 		if _, err := j.Input.FS().Stat(j.Output.Path); err == nil && !j.Output.Replace {

@@ -107,7 +107,7 @@ func (r *repair) report(result records.Repaired) error {
 		console.Say("dropped offsets %d to %d: %s", d.Start, d.End, d.Reason)
 	}
 	outcome := "found no damage"
-	if lost > 0 {
+	if len(ranges) > 0 {
 		outcome = fmt.Sprintf("dropped %s in %s", humanize.IBytes(uint64(lost)), console.Plural(int64(len(ranges)), "range"))
 	}
 	console.Say("kept %s, %s", console.Plural(result.Records, "record"), outcome)

@@ -22,7 +22,6 @@ type split struct {
 	memory flags.Memory
 	form   form
 	name   string
-	totals multiout.Totals
 }
 
 func newSplit() *cobra.Command {
@@ -60,32 +59,35 @@ func (s *split) run(paths []string) error {
 	defer p.close()
 	named, _ := records.FormatOf(s.name)
 	s.input.JSONStrings = cmp.Or(s.form.format, named, records.JSONL) == records.JSONL
-	err = p.read(s.input.ReadOptions, func(schema records.Schema, readAll func(func(*records.Reader) error) error) error {
-		o, err := s.form.forFolder(s.name, ownFormat(schema), &s.input, schema)
-		if err != nil {
-			return err
-		}
-		o.Seq.Sync = seqfile.SyncFrom(records.Fingerprint(p.files, schema))
-		w, err := multiout.NewWriter(schema.Key, schema.Value, multiout.Options{
-			Template: s.name, Files: o, MemoryBytes: s.memory.Bytes, TempDir: s.memory.TempDir,
-		})
-		if err != nil {
-			return console.Usage(err)
-		}
-		defer w.Close()
-		return p.writeFolder(s.output, vfs.CommitJob, func(stage vfs.Stage) error {
-			part := w.Part(0)
-			if err := cmp.Or(readAll(func(r *records.Reader) error { return route(r, part) }), part.Close()); err != nil {
-				return err
-			}
-			p.progress.Set("write the files", 0, -1)
-			s.totals, err = w.WriteFiles(p.ctx, stage)
-			return err
-		})
+	inputs, err := p.openSequence(s.input.ReadOptions)
+	if err != nil {
+		return err
+	}
+	defer inputs.close()
+	o, err := s.form.forFolder(s.name, ownFormat(inputs.schema), &s.input, inputs.schema)
+	if err != nil {
+		return err
+	}
+	o.Seq.Sync = seqfile.SyncFrom(records.Fingerprint(p.files, inputs.schema))
+	w, err := multiout.NewWriter(inputs.schema.Key, inputs.schema.Value, multiout.Options{
+		Template: s.name, Files: o, MemoryBytes: s.memory.Bytes, TempDir: s.memory.TempDir,
 	})
-	if err == nil {
-		console.Say("%s in %s, %s", console.Plural(s.totals.Records, "record"), console.Plural(s.totals.Files, "file"),
-			humanize.IBytes(uint64(s.totals.Bytes)))
+	if err != nil {
+		return console.Usage(err)
+	}
+	defer w.Close()
+	var totals multiout.Totals
+	err = p.writeFolder(s.output, vfs.CommitJob, func(stage vfs.Stage) (err error) {
+		part := w.Part(0)
+		if err := cmp.Or(inputs.each(func(r *records.Reader) error { return route(r, part) }), part.Close()); err != nil {
+			return err
+		}
+		p.progress.Set("write the files", 0, -1)
+		totals, err = w.WriteFiles(p.ctx, stage)
+		return err
+	})
+	if p.close(); err == nil {
+		console.Say("%s in %s, %s", console.Plural(totals.Records, "record"), console.Plural(totals.Files, "file"), humanize.IBytes(uint64(totals.Bytes)))
 	}
 	return err
 }

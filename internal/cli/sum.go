@@ -43,7 +43,7 @@ func floatSum[N float32 | float64]() runner.Job[raw, N] {
 func integerSum[N int32 | int64](ints bool) runner.Job[raw, total] {
 	return runner.Job[raw, total]{
 		Map: runner.Map(func(out *runner.Out[raw, total], key raw, v N) error {
-			out.Emit(key, total{high: int64(v) >> 63, low: int64(v), ints: ints})
+			out.Emit(key, total{high: int64(v) >> 63, low: int64(v), short: ints && N(int32(v)) == v})
 			return nil
 		}),
 		Combine: total.plus,
@@ -66,7 +66,7 @@ func integerSum[N int32 | int64](ints bool) runner.Job[raw, total] {
 // that fits. One value takes the bytes of an int or a long, as in Hadoop's counters.
 type total struct {
 	high, low int64
-	ints      bool
+	short     bool // it came as an IntWritable
 }
 
 func (t total) plus(u total) total {
@@ -78,7 +78,7 @@ func (t total) fitsLong() bool { return t.high == t.low>>63 }
 
 func (t total) AppendWritable(dst []byte) ([]byte, error) {
 	switch {
-	case t.ints:
+	case t.short:
 		return binary.BigEndian.AppendUint32(dst, uint32(t.low)), nil
 	case !t.fitsLong():
 		dst = binary.BigEndian.AppendUint64(dst, uint64(t.high))

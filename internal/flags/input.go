@@ -35,8 +35,8 @@ func (f *Input) BindLimits(set *pflag.FlagSet) {
 	Count(set, &f.Workers, "workers", "use at most `N` cores; the result is the same", 1, 4096)
 }
 
-// BindText defines the flags that choose the format and describe text.
-func (f *Input) BindText(set *pflag.FlagSet) {
+// bindText defines the flags that choose the format and describe text.
+func (f *Input) bindText(set *pflag.FlagSet) {
 	Choice(set, &f.Format, "from", "input `FORMAT`: %s (default: by content and extension)",
 		[]Option[records.Format]{{"seq", records.Seq}, {"kv", records.Text}, {"lines", records.Lines}, {"jsonl", records.JSONL}}...)
 	Separator(set, &f.Text.Separator, "separator", "the `STRING` between key and value, or whitespace (default \\t)")
@@ -66,7 +66,7 @@ func (f *Input) BindTypes(set *pflag.FlagSet) {
 // Bind defines all input flags.
 func (f *Input) Bind(set *pflag.FlagSet) {
 	f.BindTypes(set)
-	f.BindText(set)
+	f.bindText(set)
 	f.BindFiles(set)
 }
 

@@ -39,7 +39,7 @@ func (f *Job) Bind(set *pflag.FlagSet) {
 	f.Memory.Bind(set)
 	Size(set, &f.splitBytes, "split-size", "`SIZE` of the input for one map task; the result is the same", 1<<10, 1<<46)
 	set.BoolVar(&f.json, "json", false, "print the counters as JSON")
-	f.Input.BindText(set)
+	f.Input.bindText(set)
 	f.Input.BindFiles(set)
 	Choice(set, &f.onHadoop, "engine", "run on this `ENGINE`: %s", []Option[bool]{{"local", false}, {"hadoop", true}}...)
 	set.BoolVar(&f.dryRun, "dry-run", false, "with hadoop: print the command and stop")

@@ -17,7 +17,12 @@ type Output struct {
 
 // Bind defines the flags. what describes the output, with its placeholder in backquotes.
 func (f *Output) Bind(set *pflag.FlagSet, what string) {
-	set.StringVarP(&f.Path, "output", "o", "", what)
+	set.FuncP("output", "o", what, func(path string) error {
+		if f.Path = path; path == "/dev/stdout" {
+			f.Path = vfs.Stdio
+		}
+		return nil
+	})
 	set.BoolVar(&f.Replace, "force", false, "replace an existing output, once the new one is whole")
 	set.BoolVar(&f.Checksum, "crc", false, "write Hadoop's .NAME.crc beside each local file")
 }
