@@ -25,7 +25,7 @@ func Verify(fsys vfs.FS, path string, o ReadOptions) Verdict {
 		r.count, err = r.seq.Discard()
 		r.stop(err)
 	}
-	for r.Next() { //nolint:revive // reading is the check
+	for r.Next() { // reading is the check
 	}
 	return Verdict{r.count, r.err, r.undetectable()}
 }

@@ -101,7 +101,8 @@ func TestSalvageLeavesAnEmbeddedFileInItsValue(t *testing.T) {
 		kept, _ := salvage(t, data)
 		assert.Equal(t, inHex(records[3:]), kept)
 		if value == writable.BytesType {
-			kept, _ = salvage(t, data[:bytes.Index(data, []byte("filler"))])
+			cut, _, _ := bytes.Cut(data, []byte("filler"))
+			kept, _ = salvage(t, cut)
 			assert.Empty(t, kept, "with no later sync mark")
 		}
 	}

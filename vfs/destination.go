@@ -101,8 +101,11 @@ func (d *destination) claim() (err error) {
 			return fmt.Errorf("another process is writing %s in %s", d.shown, d.scratch)
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
 			return err
-		case made != nil:
-			d.release()
+		case made != nil && d.lock != nil:
+			err := d.clear()
+			if d.release(); err != nil {
+				return fmt.Errorf("remove what an earlier run left: %w", err)
+			}
 		}
 	}
 	return d.clear()
