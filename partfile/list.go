@@ -5,9 +5,11 @@ package partfile
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
 
 	"github.com/seqtool/seqtool/seqfile"
 	"github.com/seqtool/seqtool/vfs"
@@ -32,6 +34,7 @@ type List struct {
 	order  *writable.Order
 	keys   [][]byte // in wire form
 	groups [][]byte // the part of their sort keys that is compared
+	starts []uint64 // of the groups, which settle most comparisons
 }
 
 // New returns the list with the given split points, in wire form.
@@ -60,6 +63,7 @@ func (l *List) add(key []byte) error {
 		return fmt.Errorf("split points must rise, but %.60q follows %.60q", after, before)
 	}
 	l.keys, l.groups = append(l.keys, bytes.Clone(key)), append(l.groups, group)
+	l.starts = append(l.starts, startOf(group))
 	return nil
 }
 
@@ -131,13 +135,27 @@ func (l *List) Points() [][]byte { return l.keys }
 // keys of a group go to one.
 func (l *List) Find(sortKey []byte) int {
 	group := l.order.Group(sortKey)
-	low, high := 0, len(l.groups)
-	for low < high {
-		if middle := (low + high) / 2; bytes.Compare(l.groups[middle], group) <= 0 {
-			low = middle + 1
-		} else {
-			high = middle
+	start, count := startOf(group), 0 // count is how many points are known not to be above the key
+	for step := 1 << bits.Len(uint(len(l.starts))) >> 1; step > 0; step >>= 1 {
+		if i := count + step - 1; i < len(l.starts) {
+			_, above := bits.Sub64(start, l.starts[i], 0) // no branch, since no key can be predicted
+			if start == l.starts[i] && bytes.Compare(l.groups[i], group) > 0 {
+				above = 1
+			}
+			count += step & int(above-1)
 		}
 	}
-	return low
+	return count
+}
+
+// startOf returns the first eight bytes, padded with zeros.
+func startOf(key []byte) uint64 {
+	if len(key) >= 8 {
+		return binary.BigEndian.Uint64(key)
+	}
+	var start uint64
+	for i, b := range key {
+		start |= uint64(b) << (56 - 8*i)
+	}
+	return start
 }

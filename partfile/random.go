@@ -65,6 +65,7 @@ type entry struct {
 type urn struct {
 	maxKeys, maxBytes int
 	ceiling           atomic.Uint64 // no higher lot can win
+	_                 [64]byte      // every key reads the ceiling, so it has a cache line apart from the lock
 
 	mu      sync.Mutex
 	entries []entry

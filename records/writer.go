@@ -174,9 +174,6 @@ func (w *Writer) endLine(out []byte) error {
 
 // escape rewrites what out holds from start on.
 func (w *Writer) escape(out []byte, start int) []byte {
-	if w.options.Escape == nil {
-		return out
-	}
 	w.field = append(w.field[:0], out[start:]...)
 	return w.options.Escape(out[:start], w.field)
 }
@@ -197,16 +194,22 @@ func (w *Writer) writeListing(key, value []byte) (err error) {
 		if out, err = w.key.AppendText(out, key); err != nil {
 			return sideError("key", err)
 		}
-		out = w.escape(out, len(w.out))
+		if w.options.Escape != nil {
+			out = w.escape(out, len(w.out))
+		}
 	}
-	if w.both() {
-		out = append(out, w.options.Separator...)
+	if separator := w.options.Separator; w.both() && len(separator) == 1 {
+		out = append(out, separator[0])
+	} else if w.both() {
+		out = append(out, separator...)
 	}
 	if start := len(out); !w.options.OmitValue {
 		if out, err = w.value.AppendText(out, value); err != nil {
 			return sideError("value", err)
 		}
-		out = w.escape(out, start)
+		if w.options.Escape != nil {
+			out = w.escape(out, start)
+		}
 	}
 	return w.endLine(out)
 }
@@ -226,5 +229,8 @@ func (w *Writer) writeJSON(key, value []byte) (err error) {
 			return sideError("value", err)
 		}
 	}
-	return w.endLine(w.escape(append(out, '}'), len(w.out)))
+	if out = append(out, '}'); w.options.Escape != nil {
+		out = w.escape(out, len(w.out))
+	}
+	return w.endLine(out)
 }

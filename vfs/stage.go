@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Stage implements [FS].
@@ -22,6 +24,7 @@ func (l Local) Stage(path string, o CreateOptions) (Stage, error) {
 		return nil, err
 	}
 	s := &localStage{dest: dest, checksum: o.Checksum}
+	s.syncs.SetLimit(4)
 	if err = dest.claim(); err == nil {
 		_, err = dest.existing()
 	}
@@ -38,6 +41,7 @@ func (l Local) Stage(path string, o CreateOptions) (Stage, error) {
 type localStage struct {
 	dest     *destination
 	checksum bool
+	syncs    errgroup.Group
 
 	mu      sync.Mutex
 	entries int
@@ -89,7 +93,7 @@ func (s *localStage) Create(name string) (io.WriteCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := &stagedFile{diskFile{shown: Join(s.dest.shown, name)}, s.add("")}
+	file := &stagedFile{diskFile{shown: Join(s.dest.shown, name)}, s, s.add("")}
 	if err := file.create(path, s.checksum); err != nil {
 		return nil, err
 	}
@@ -98,15 +102,25 @@ func (s *localStage) Create(name string) (io.WriteCloser, error) {
 
 type stagedFile struct {
 	diskFile
-	sync bool
+	stage *localStage
+	sync  bool
 }
 
-func (f *stagedFile) Close() error { return f.finish(f.sync) }
+// Close leaves the wait for the disk to Commit, so that the caller can go on to its next file.
+func (f *stagedFile) Close() error {
+	if !f.sync {
+		return f.finish(false)
+	}
+	closing := f.diskFile
+	f.diskFile = diskFile{}
+	f.stage.syncs.Go(func() error { return closing.finish(true) })
+	return nil
+}
 
 func (s *localStage) Commit() error {
 	defer s.Abort()
 	if err := s.sync(); err != nil {
-		return writeError(s.dest.shown, err)
+		return err
 	}
 	old, err := s.dest.existing()
 	if err != nil {
@@ -128,6 +142,9 @@ func (s *localStage) Commit() error {
 }
 
 func (s *localStage) sync() error {
+	if err := s.syncs.Wait(); err != nil {
+		return err
+	}
 	if s.entries > manyEntries && canSyncDisk {
 		// The lock was opened before any write, so it hears of every failed one.
 		return syncDisk(s.dest.lock)
@@ -140,4 +157,7 @@ func (s *localStage) sync() error {
 	return nil
 }
 
-func (s *localStage) Abort() { s.dest.abandon() }
+func (s *localStage) Abort() {
+	_ = s.syncs.Wait() // Windows removes no open file
+	s.dest.abandon()
+}

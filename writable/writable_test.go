@@ -2,7 +2,9 @@ package writable_test
 
 import (
 	"bytes"
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -47,6 +49,17 @@ func TestKeysAgreeWithHadoop(t *testing.T) {
 			assert.Negative(t, bytes.Compare(lastSortKey, sortKey), "order at %v", row)
 		}
 		lastClass, lastSortKey = row[0], sortKey
+	}
+}
+
+func TestDecimals(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := range int64(100_000) {
+		for _, v := range []int64{i, int64(random.Uint64()) >> (i % 64), int64(math.Pow10(int(i%19))) - i%2} {
+			if got, _ := writable.VLongType.AppendText([]byte("x"), writable.AppendVLong(nil, v)); string(got) != fmt.Sprint("x", v) {
+				t.Fatalf("%d prints as %s", v, got[1:])
+			}
+		}
 	}
 }
 

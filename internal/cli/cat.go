@@ -90,6 +90,9 @@ func (c *cat) print(file vfs.Info) error {
 	}
 	onTerminal := console.IsTerminal(os.Stdout)
 	return writeRecords(os.Stdout, r.Schema(), o, func(w *records.Writer) error {
+		if c.left == math.MaxInt && !onTerminal {
+			return w.CopyFrom(r, false)
+		}
 		for ; c.left > 0 && r.Next(); c.left-- {
 			if onTerminal && c.hint == "" && r.Count() == 1 && f.format != records.Hex {
 				c.hint = cmp.Or(hintFor("value", r.Schema().Value, read.Value, r.Value()), hintFor("key", r.Schema().Key, read.Key, r.Key()))

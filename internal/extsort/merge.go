@@ -19,6 +19,7 @@ type cursor struct {
 	key, value, record []byte // key is nil at the end
 	unread             []byte
 	largest            int
+	touched            byte
 
 	file    *os.File // nil for a run in memory
 	at, end int64
@@ -47,7 +48,10 @@ func (c *cursor) advance() error {
 	if size == 0 && len(c.unread) > 0 {
 		return errors.New("a temporary file is damaged")
 	}
-	c.record, c.unread = c.unread[:size], c.unread[size:]
+	// There are too many runs for the processor to fetch ahead in each by itself.
+	if c.record, c.unread = c.unread[:size], c.unread[size:]; len(c.unread) > 192 {
+		c.touched = c.unread[64] + c.unread[128] + c.unread[192]
+	}
 	return nil
 }
 

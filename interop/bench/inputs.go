@@ -101,6 +101,8 @@ func (b *bench) input(name string) string {
 				_, _ = w.WriteString(strconv.FormatUint(i%10_000_000*2_654_435_761%(1<<32), 36) + "     \n"[i%6:][:1]) // Flush reports it
 			}
 		})
+	case "names":
+		seqtool("gen", "tera", "--records", "100000", "--to", "text", "-o", name)
 	case "small":
 		check(os.Mkdir(name+".new", 0o777))
 		next, stop := iter.Pull2(events(count))

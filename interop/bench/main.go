@@ -47,7 +47,7 @@ func main() {
 		return
 	}
 	only := flag.String("only", "", "run only the rows that match")
-	runs := flag.Int("runs", 5, "take the median of this many runs")
+	runs := flag.Int("runs", 3, "take the median of this many runs")
 	dir := flag.String("dir", "", "keep the inputs in this folder for the next time")
 	flag.Parse()
 	if *dir == "" {

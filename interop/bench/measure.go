@@ -63,23 +63,35 @@ func timeCall(call func()) timing {
 	return timing{seconds: time.Since(start).Seconds()}
 }
 
-// median runs once to warm up, and then returns the median time and the highest peak.
-// Before each run it removes the output and lets the disk settle.
-func median(runs int, output string, run func() timing) timing {
-	var all []timing
-	peak := 0
-	for range runs + 1 {
-		check(os.RemoveAll(output))
-		syscall.Sync()
-		all = append(all, run())
-		peak = max(peak, all[len(all)-1].peakMiB)
-	}
-	slices.SortFunc(all[1:], func(a, b timing) int { return cmp.Compare(a.seconds, b.seconds) })
-	return timing{all[1+runs/2].seconds, peak}
+// A trial is something to time, and the output that it leaves.
+type trial struct {
+	output string
+	run    func() timing
 }
 
-func (b *bench) timeOurs(args ...string) timing {
-	return median(b.runs, "ours", func() timing { return timeProcess(args) })
+func ours(args ...string) trial { return trial{"ours", func() timing { return timeProcess(args) }} }
+
+// medians runs some trials in turns, so that a slow spell of the machine hits all
+// alike, and returns each one's median time and highest peak. The first turn
+// only warms up. Before each run the output is removed and the disk settles.
+func medians(turns int, trials ...trial) []timing {
+	all := make([][]timing, len(trials))
+	for range 1 + turns {
+		for i, t := range trials {
+			check(os.RemoveAll(t.output))
+			syscall.Sync()
+			all[i] = append(all[i], t.run())
+		}
+	}
+	results := make([]timing, len(trials))
+	for i, runs := range all {
+		slices.SortFunc(runs[1:], func(a, b timing) int { return cmp.Compare(a.seconds, b.seconds) })
+		results[i].seconds = runs[1+turns/2].seconds
+		for _, run := range runs {
+			results[i].peakMiB = max(results[i].peakMiB, run.peakMiB)
+		}
+	}
+	return results
 }
 
 func digest(args ...string) string {

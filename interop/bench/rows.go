@@ -27,16 +27,15 @@ func (b *bench) row(name string, prepare func() contest) {
 		return
 	}
 	c := prepare()
-	ours := b.timeOurs(append([]string{"./seqtool"}, c.ours...)...)
-	theirs := median(min(b.runs, 3), "theirs", func() timing { return timeCall(c.theirs) })
+	t := medians(b.runs, trial{"theirs", func() timing { return timeCall(c.theirs) }}, ours(append([]string{"./seqtool"}, c.ours...)...))
 	ourOutcome, theirOutcome := c.outcomes()
 	agree(name, ourOutcome, theirOutcome)
 	floor := ""
 	if c.floor != nil {
 		work := c.floor()
-		floor = fmt.Sprintf("%.2f s", median(3, "floor", func() timing { return timeCall(work) }).seconds)
+		floor = fmt.Sprintf("%.2f s", medians(b.runs, trial{"floor", func() timing { return timeCall(work) }})[0].seconds)
 	}
-	fmt.Printf("| %s | %.2f s | %.2f s | **%.1fx** | %s | %d MiB |\n", name, theirs.seconds, ours.seconds, theirs.seconds/ours.seconds, floor, ours.peakMiB)
+	fmt.Printf("| %s | %.2f s | %.2f s | **%.1fx** | %s | %d MiB |\n", name, t[0].seconds, t[1].seconds, t[0].seconds/t[1].seconds, floor, t[1].peakMiB)
 }
 
 func sameRecords() (ours, theirs string) {
@@ -121,20 +120,16 @@ func (b *bench) others() {
 		sort   = "./seqtool sort --reducers 4 -o ours "
 		cat    = "./seqtool cat @events"
 	)
-	known := map[string]timing{}
-	measure := func(command string) timing {
-		if _, ok := known[command]; !ok {
-			args := strings.Fields(command)
-			for i, arg := range args {
-				if name, ok := strings.CutPrefix(arg, "@"); ok {
-					args[i] = b.input(name)
-				} else if arg == "self" {
-					args[i] = must(os.Executable())
-				}
+	prepare := func(command string) trial {
+		args := strings.Fields(command)
+		for i, arg := range args {
+			if name, ok := strings.CutPrefix(arg, "@"); ok {
+				args[i] = b.input(name)
+			} else if arg == "self" {
+				args[i] = must(os.Executable())
 			}
-			known[command] = b.timeOurs(args...)
 		}
-		return known[command]
+		return ours(args...)
 	}
 	for _, r := range [][4]string{
 		{"The typed reader, events uncompressed", "self typed-read @events", "`verify`", "./seqtool verify @events"},
@@ -146,7 +141,7 @@ func (b *bench) others() {
 		{"`verify` 10,000 files of 100 records", "./seqtool verify @small"},
 		{"`convert` 10,000 files to one", "./seqtool convert @small -o ours"},
 		{"`sort` 10,000 files", sort + "@small"},
-		{"`split` into 400,000 files", "./seqtool split @events-tenth --to text --name {key} -o ours"},
+		{"`split` into 100,000 files", "./seqtool split @names -o ours"},
 		{"`sort` tera in 256 MiB", sort + "@tera"},
 		{"`sort` tera in 32 MiB", sort + "@tera --memory 32MiB", "256 MiB", sort + "@tera"},
 		{"`sort`, keys with a common prefix of 80 bytes", sort + "@tera-prefixed", "tera", sort + "@tera"},
@@ -154,12 +149,17 @@ func (b *bench) others() {
 		{"`sort` ten times tera (4.4 GB) in 256 MiB", sort + "@tera-tenfold", "tera", sort + "@tera"},
 		{"`convert` ten times tera to block Snappy", "./seqtool convert @tera-tenfold --codec snappy -o ours"},
 	} {
-		if b.only.MatchString(r[0]) {
-			t, ratio := measure(r[1]), ""
-			if r[3] != "" {
-				ratio = fmt.Sprintf("%.2f", t.seconds/measure(r[3]).seconds)
-			}
-			fmt.Printf("| %s | %.2f s | %s | %s | %d MiB |\n", r[0], t.seconds, r[2], ratio, t.peakMiB)
+		if !b.only.MatchString(r[0]) {
+			continue
 		}
+		trials, ratio := []trial{prepare(r[1])}, ""
+		if r[3] != "" {
+			trials = append(trials, prepare(r[3]))
+		}
+		t := medians(b.runs, trials...)
+		if r[3] != "" {
+			ratio = fmt.Sprintf("%.2f", t[0].seconds/t[1].seconds)
+		}
+		fmt.Printf("| %s | %.2f s | %s | %s | %d MiB |\n", r[0], t[0].seconds, r[2], ratio, t[0].peakMiB)
 	}
 }
