@@ -27,7 +27,11 @@ func (b *bench) row(name string, prepare func() contest) {
 		return
 	}
 	c := prepare()
-	t := medians(b.runs, trial{"theirs", func() timing { return timeCall(c.theirs) }}, ours(append([]string{"./seqtool"}, c.ours...)...))
+	// The JVM keeps its heap between turns. A virtual machine may take a new process's
+	// memory back from its host, so seqtool runs twice in each turn: cold, and then warm.
+	seqtool := ours(append([]string{"./seqtool"}, c.ours...)...)
+	t := medians(b.runs, trial{"theirs", func() timing { return timeCall(c.theirs) }}, seqtool, seqtool)
+	theirs, cold, warm := t[0].seconds, t[1].seconds, t[2].seconds
 	ourOutcome, theirOutcome := c.outcomes()
 	agree(name, ourOutcome, theirOutcome)
 	floor := ""
@@ -35,7 +39,7 @@ func (b *bench) row(name string, prepare func() contest) {
 		work := c.floor()
 		floor = fmt.Sprintf("%.2f s", medians(b.runs, trial{"floor", func() timing { return timeCall(work) }})[0].seconds)
 	}
-	fmt.Printf("| %s | %.2f s | %.2f s | **%.1fx** | %s | %d MiB |\n", name, t[0].seconds, t[1].seconds, t[0].seconds/t[1].seconds, floor, t[1].peakMiB)
+	fmt.Printf("| %s | %.2f s | %.2f s | **%.1fx** | %.1fx | %s | %d MiB |\n", name, theirs, warm, theirs/warm, theirs/cold, floor, t[2].peakMiB)
 }
 
 func sameRecords() (ours, theirs string) {
@@ -45,7 +49,7 @@ func sameRecords() (ours, theirs string) {
 func (b *bench) call(words ...any) func() { return func() { must(b.harness.Call(words...)) } }
 
 func (b *bench) againstHadoop() {
-	fmt.Print("\n| Work | Hadoop | seqtool | Ratio | Bare loop | Peak memory |\n|---|--:|--:|--:|--:|--:|\n")
+	fmt.Print("\n| Work | Hadoop | seqtool | Ratio | Cold | Bare loop | Peak memory |\n|---|--:|--:|--:|--:|--:|--:|\n")
 	theirs := must(filepath.Abs("theirs"))
 	verify := func(name string, floor func() func()) func() contest {
 		return func() contest {
