@@ -3,7 +3,7 @@
 // MultipleOutputs do.
 //
 // Records are first sorted by name, spilling to a temporary file as needed. Then
-// each file is written once, from start to end. So any number of names takes two
+// each file is written once, from start to end. So any number of names takes a few
 // descriptors and bounded memory, and tasks that choose one name share its file.
 package multiout
 

@@ -63,6 +63,22 @@ func TestCtrlCWhileAPipeIsSilent(t *testing.T) {
 	assert.Empty(t, fixture.Entries(t, dir))
 }
 
+func TestAMissingHadoopIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	fixture.Write(t, dir, "in", "a\n")
+	fixture.Write(t, dir, "core-site.xml", "<configuration/>")
+	require.NoError(t, os.Chmod(fixture.Write(t, dir, "home/bin/hadoop", "#!/bin/sh\n"), 0o755))
+	for variables, says := range map[string]string{
+		"HADOOP_HOME=": "cannot find the hadoop command",
+		"HADOOP_HOME=home HADOOP_STREAMING_JAR=none.jar": "HADOOP_STREAMING_JAR: stat none.jar",
+	} {
+		said, err := shell(dir, "PATH= HADOOP_PREFIX= HADOOP_CONF_DIR=. "+variables+` "$(command -v seqtool)" sort in -o out --engine hadoop`).CombinedOutput()
+		require.EqualError(t, err, "exit status 1")
+		assert.Contains(t, string(said), says)
+	}
+	assert.NoDirExists(t, dir+"/out")
+}
+
 func TestSystemLimits(t *testing.T) {
 	dir := t.TempDir()
 	output := func(script string) string {
