@@ -127,7 +127,8 @@ func (r *Reader) Locate(err error) error {
 }
 
 func (r *Reader) inFile(err error) error {
-	if errors.Is(err, context.Canceled) {
+	pathErr, named := err.(*fs.PathError) //nolint:errorlint // only if it adds no place
+	if errors.Is(err, context.Canceled) || named && pathErr.Path == r.schema.Path {
 		return err
 	}
 	return &Error{Path: r.schema.Path, Err: err}

@@ -135,5 +135,5 @@ func (c *cluster) testWholeOrNothing(t *testing.T) {
 
 	t.Setenv("HADOOP_USER_NAME", "nobody")
 	assert.Equal(t, "seqtool: write hdfs:///whole/g: permission denied\n", c.fails(t, "seqtool", "gen", "words", "-o", "hdfs:///whole/g"))
-	assert.Contains(t, c.fails(t, "seqtool", "cat", "hdfs:///whole/f"), "permission denied")
+	assert.Contains(t, c.fails(t, "seqtool", "cat", "hdfs:///whole/f"), "seqtool: read hdfs:///whole/f: Permission denied: user=nobody")
 }
