@@ -2,6 +2,7 @@ package seqfile
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"iter"
@@ -54,17 +55,51 @@ func (r *Reader[K, V]) Header() Header { return r.raw.header }
 func (r *Reader[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		raw, p := r.raw, &r.pair
+		quickKey, quickValue := shortcutTo(&p.key), shortcutTo(&p.value)
 		for r.err == nil && (raw.cursor.more() || raw.refill()) {
 			key, value := raw.cursor.next()
-			if err := p.keys.Decode(key, &p.key); err != nil {
-				r.fail("key", err)
-			} else if err := p.values.Decode(value, &p.value); err != nil {
-				r.fail("value", err)
-			} else if !yield(p.key, p.value) {
+			if !quickKey.set(key) {
+				if err := p.keys.Decode(key, &p.key); err != nil {
+					r.fail("key", err)
+					return
+				}
+			}
+			if !quickValue.set(value) {
+				if err := p.values.Decode(value, &p.value); err != nil {
+					r.fail("value", err)
+					return
+				}
+			}
+			if !yield(p.key, p.value) {
 				return
 			}
 		}
 	}
+}
+
+// A shortcut decodes the two commonest cases inline. A call costs as much as
+// all the rest of reading a plain record.
+type shortcut struct {
+	number *int32
+	text   *writable.Text
+}
+
+func shortcutTo(slot any) (s shortcut) {
+	s.number, _ = slot.(*int32)
+	s.text, _ = slot.(*writable.Text)
+	return s
+}
+
+func (s shortcut) set(wire []byte) bool {
+	switch {
+	case s.number != nil && len(wire) == 4:
+		*s.number = int32(binary.BigEndian.Uint32(wire))
+	case s.text != nil && len(wire) > 0 && int(int8(wire[0])) == len(wire)-1:
+		*s.text = wire[1:]
+	default:
+		return false
+	}
+	return true
 }
 
 func (r *Reader[K, V]) fail(side string, err error) {

@@ -231,6 +231,17 @@ func TestTypedRecords(t *testing.T) {
 	require.ErrorContains(t, err, "holds IntWritable and Text, not LongWritable and Text")
 }
 
+func TestTypedViews(t *testing.T) {
+	r, err := seqfile.Open[int32, writable.Text](fixture.Path("seq/none.seq"), seqfile.ReaderOptions{})
+	require.NoError(t, err)
+	var listing []byte
+	for key, value := range r.All() {
+		listing = fmt.Appendf(listing, "%d\t%s\n", key, value)
+	}
+	require.NoError(t, errors.Join(r.Err(), r.Close()))
+	assert.Equal(t, string(fixture.Read(t, "seq/records.txt")), string(listing))
+}
+
 func Example() {
 	dir, _ := os.MkdirTemp("", "example")
 	defer os.RemoveAll(dir)

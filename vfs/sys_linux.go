@@ -15,8 +15,14 @@ func syncDisk(anyFile *os.File) error {
 }
 
 // startWriteback is a hint. A failure shows in the sync that follows.
+// Of a large file, only the start and the latest bytes stay in the page cache,
+// which a large job needs for its input and its spills.
 func startWriteback(f *os.File, offset, n int64) {
+	const kept, lag = 128 << 20, 64 << 20
 	_ = unix.SyncFileRange(int(f.Fd()), offset, n, unix.SYNC_FILE_RANGE_WRITE)
+	if offset > kept+lag {
+		_ = unix.Fadvise(int(f.Fd()), offset-lag-n, 2*n, unix.FADV_DONTNEED)
+	}
 }
 
 // exchange swaps two folders at once, where the file system can.

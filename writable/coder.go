@@ -146,9 +146,9 @@ func builtInCoder[T any]() (*Coder[T], bool) {
 	case *int64:
 		c = &Coder[int64]{LongType, appendInt64, decodeInt64}
 	case *Text:
-		c = &Coder[Text]{TextType, appendTextOf[Text], decodeTextOf[Text]}
+		c = &Coder[Text]{TextType, appendTextOf[Text], decodeText}
 	case *string:
-		c = &Coder[string]{TextType, appendTextOf[string], decodeTextOf[string]}
+		c = &Coder[string]{TextType, appendTextOf[string], decodeString}
 	case *Raw:
 		c = &Coder[Raw]{rawType, appendRaw, decodeRaw}
 	}
@@ -188,17 +188,23 @@ func appendTextOf[S Text | string](dst []byte, v *S) ([]byte, error) {
 	return append(dst, *v...), err
 }
 
-func decodeTextOf[S Text | string](wire []byte, v *S) error {
+func decodeText(wire []byte, v *Text) error {
 	if isShortText(wire) {
-		*v = S(wire[1:len(wire):len(wire)])
+		*v = wire[1:len(wire):len(wire)]
 		return nil
 	}
 	if err := TextType.Check(wire); err != nil {
 		return err
 	}
-	payload, _ := TextType.cutPayload(wire)
-	*v = S(payload)
+	*v, _ = TextType.cutPayload(wire)
 	return nil
+}
+
+func decodeString(wire []byte, v *string) error {
+	var text Text
+	err := decodeText(wire, &text)
+	*v = string(text)
+	return err
 }
 
 func appendRaw(dst []byte, v *Raw) ([]byte, error) { return append(dst, *v...), nil }
