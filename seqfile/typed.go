@@ -55,26 +55,37 @@ func (r *Reader[K, V]) Header() Header { return r.raw.header }
 func (r *Reader[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		raw, p := r.raw, &r.pair
-		quickKey, quickValue := shortcutTo(&p.key), shortcutTo(&p.value)
-		for r.err == nil && (raw.cursor.more() || raw.refill()) {
-			key, value := raw.cursor.next()
-			if !quickKey.set(key) {
-				if err := p.keys.Decode(key, &p.key); err != nil {
-					r.fail("key", err)
-					return
-				}
-			}
-			if !quickValue.set(value) {
-				if err := p.values.Decode(value, &p.value); err != nil {
-					r.fail("value", err)
-					return
-				}
-			}
-			if !yield(p.key, p.value) {
+		quick := [2]shortcut{shortcutTo(&p.key), shortcutTo(&p.value)}
+		for r.err == nil {
+			if more, decoded := raw.nextThrough(&quick); !more || !decoded && !r.decode() || !yield(p.key, p.value) {
 				return
 			}
 		}
 	}
+}
+
+func (r *Reader[K, V]) decode() bool {
+	p := &r.pair
+	if err := p.keys.Decode(r.raw.key, &p.key); err != nil {
+		r.err = fmt.Errorf("offset %d: a key %w", r.raw.Offset(), err)
+	} else if err := p.values.Decode(r.raw.value, &p.value); err != nil {
+		r.err = fmt.Errorf("offset %d: a value %w", r.raw.Offset(), err)
+	}
+	return r.err == nil
+}
+
+// nextThrough is Next and both shortcuts in one call. It is not generic, because
+// generic code is compiled in the caller's package, where none of this inlines.
+func (r *RawReader) nextThrough(quick *[2]shortcut) (more, decoded bool) {
+	if !r.cursor.more() && !r.refill() {
+		return false, false
+	}
+	key, value := r.cursor.next()
+	if quick[0].set(key) && quick[1].set(value) {
+		return true, true
+	}
+	r.key, r.value = key, value
+	return true, false
 }
 
 // A shortcut decodes the two commonest cases inline. A call costs as much as
@@ -90,7 +101,7 @@ func shortcutTo(slot any) (s shortcut) {
 	return s
 }
 
-func (s shortcut) set(wire []byte) bool {
+func (s *shortcut) set(wire []byte) bool {
 	switch {
 	case s.number != nil && len(wire) == 4:
 		*s.number = int32(binary.BigEndian.Uint32(wire))
