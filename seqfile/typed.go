@@ -113,10 +113,6 @@ func (s *shortcut) set(wire []byte) bool {
 	return true
 }
 
-func (r *Reader[K, V]) fail(side string, err error) {
-	r.err = fmt.Errorf("offset %d: a %s %w", r.raw.Offset(), side, err)
-}
-
 // Err returns the error that ended reading, if any.
 func (r *Reader[K, V]) Err() error { return cmp.Or(r.err, r.raw.Err()) }
 
