@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/bits"
 )
 
 // The bounds of one run's read buffer.
@@ -18,7 +19,8 @@ type cursor struct {
 	key, value, record []byte // key is nil at the end
 	unread             []byte
 	largest            int
-	touched            byte
+	fetched            int  // how much of unread is in the cache
+	touched            byte // keeps the loads of fetchAhead alive
 
 	file   spaceReader // has nothing left for a run in memory
 	buffer []byte
@@ -43,12 +45,24 @@ func (c *cursor) advance() error {
 	if size == 0 && len(c.unread) > 0 {
 		return errors.New("a temporary file is damaged")
 	}
-	// There are too many runs for the processor to fetch ahead in each by itself.
 	c.record, c.unread = c.unread[:size], c.unread[size:]
-	if len(c.unread) > 192 {
-		c.touched = c.unread[64] + c.unread[128] + c.unread[192]
+	c.fetched -= size
+	if c.fetched < 2*cacheLine {
+		c.fetchAhead()
 	}
 	return nil
+}
+
+const cacheLine, fetchBytes = 64, 2 << 10
+
+// fetchAhead loads the next bytes into the cache, as there are too many runs for the processor
+// to do so by itself. Loads in a tight loop wait for memory together, not one after another.
+func (c *cursor) fetchAhead() {
+	next, sum := c.unread[:min(len(c.unread), fetchBytes)], c.touched
+	for i := 0; i < len(next); i += cacheLine {
+		sum += next[i]
+	}
+	c.touched, c.fetched = sum, fetchBytes
 }
 
 // A Merger hands out one bucket's records in order.
@@ -181,14 +195,11 @@ func (m *Merger) Next() (key, value []byte, ok bool) {
 		winner = m.draw(winner.cursor)
 		for node := (winner.cursor + len(m.cursors)) / 2; node > 0; node /= 2 {
 			other := m.tree[node]
-			beaten := other.prefix < winner.prefix
-			if other.prefix == winner.prefix {
-				beaten = m.breaksTie(other, winner)
+			_, beaten := bits.Sub64(other.prefix, winner.prefix, 0)
+			if other.prefix == winner.prefix && m.breaksTie(other, winner) {
+				beaten = 1
 			}
-			if beaten {
-				winner, other = other, winner
-			}
-			m.tree[node] = other
+			winner, m.tree[node] = swapIf(beaten, winner, other)
 		}
 		m.tree[0] = winner
 	}
@@ -199,6 +210,13 @@ func (m *Merger) Next() (key, value []byte, ok bool) {
 	m.started = true
 	c := &m.cursors[winner.cursor]
 	return c.key, c.value, c.key != nil && m.err == nil
+}
+
+// swapIf swaps a and b if bit is 1. It has no branch, which would be mispredicted half the time.
+func swapIf(bit uint64, a, b contender) (_, _ contender) {
+	prefix := (a.prefix ^ b.prefix) & -bit
+	cursor := (a.cursor ^ b.cursor) & -int(bit)
+	return contender{a.prefix ^ prefix, a.cursor ^ cursor}, contender{b.prefix ^ prefix, b.cursor ^ cursor}
 }
 
 // record returns the latest record as a run holds it.

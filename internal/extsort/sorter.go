@@ -53,7 +53,10 @@ type run struct {
 // New returns an empty Sorter.
 func New(o Options) *Sorter {
 	share := min(max(o.Memory/int64(8*o.Workers), 2*minReadBytes), 1<<30)
-	return &Sorter{options: o, share: int(share), room: o.Memory - share*int64(o.Workers), space: space{dir: o.TempDir}}
+	// Under a memory limit, the garbage collector never rests if the heap has no slack.
+	slack := o.Memory / 16
+	room := o.Memory - slack - share*int64(o.Workers)
+	return &Sorter{options: o, share: int(share), room: room, space: space{dir: o.TempDir}}
 }
 
 // Close drops everything.
