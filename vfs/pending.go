@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 )
 
 // Create implements [FS]. Standard output, a descriptor such as /dev/fd/3, a pipe or a device is written directly.
@@ -112,6 +113,7 @@ type diskFile struct {
 	data, sums       *os.File
 	summer           *summer
 	written, flushed int64
+	writeback        sync.WaitGroup // one at a time, so that a slow disk holds up the writer
 }
 
 func (f *diskFile) create(path string, checksum bool) (err error) {
@@ -143,19 +145,22 @@ func (f *diskFile) Write(p []byte) (int, error) {
 	}
 	f.written += int64(n)
 	if f.written-f.flushed >= writebackBytes {
-		startWriteback(f.data, f.flushed, f.written-f.flushed)
+		f.writeback.Wait()
+		offset, size := f.flushed, f.written-f.flushed
+		f.writeback.Go(func() { startWriteback(f.data, offset, size) })
 		f.flushed = f.written
 	}
 	return n, writeError(f.shown, err)
 }
 
 // finish closes the files, unless it has done so.
-func (f *diskFile) finish(sync bool) (err error) {
+func (f *diskFile) finish(durable bool) (err error) {
+	f.writeback.Wait()
 	if f.sums != nil {
 		err = f.summer.finish()
 	}
 	for _, file := range []*os.File{f.data, f.sums} {
-		if file != nil && sync && err == nil {
+		if file != nil && durable && err == nil {
 			err = file.Sync()
 		}
 		if file != nil {
