@@ -10,15 +10,22 @@ var useAssembly = cpu.X86.HasBMI2 && cpu.X86.HasAVX2
 //go:noescape
 func inflateLoop(c *codes, in *byte, bit, inLimit int, out *byte, outAt, outLimit int) (bitEnd, outEnd int)
 
+// shortInput is how little input must be left for the loop to run on into the padding.
+const shortInput = 512
+
 // readSymbolsFast decodes what lies well within both buffers. It leaves what is malformed to readSymbols.
+// Short input is often a whole stream, so the loop may pass its end, and what it did then is dropped.
 func (f *inflater) readSymbolsFast() {
-	inLimit := len(f.in) - inMargin
-	if !useAssembly || f.bit/8 >= inLimit {
+	if !useAssembly {
 		return
 	}
-	room := f.out[:cap(f.out)]
-	bit, end := inflateLoop(f.codes, &f.in[0], f.bit, inLimit, &room[0], len(f.out), len(room)-outMargin)
-	if end >= 0 {
+	inLimit := len(f.in) - inMargin
+	if len(f.in)-f.bit/8 < shortInput {
+		inLimit += inPadding
+	}
+	in, room := f.in[:cap(f.in)], f.out[:cap(f.out)]
+	bit, end := inflateLoop(f.codes, &in[0], f.bit, inLimit, &room[0], len(f.out), len(room)-outMargin)
+	if end >= 0 && bit <= 8*len(f.in) {
 		f.bit, f.out = bit, room[:end]
 	}
 }

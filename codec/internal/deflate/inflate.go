@@ -11,8 +11,8 @@ var errMalformed = errors.New("a deflate block is malformed")
 // An inflater decodes the blocks of RFC 1951 from one buffer to another. Each step is
 // done whole or not at all, so it can go on after io.ErrUnexpectedEOF once there is more input.
 type inflater struct {
-	in  []byte
-	bit int // the place in it
+	in  []byte // inPadding zeros follow it, within its capacity
+	bit int    // the place in it
 
 	out []byte // the stream so far, or at least its last 32 KiB; it never grows past its capacity
 
@@ -27,17 +27,13 @@ const (
 	// The loops that check no bounds may touch this much beyond their places.
 	inMargin  = 32
 	outMargin = maxMatch + 48
+	inPadding = 2 * inMargin
 )
 
 // peek returns at least 57 bits, with zeros beyond the input.
 func (f *inflater) peek(bit int) uint64 {
-	rest := f.in[min(bit/8, len(f.in)):]
-	if len(rest) >= 8 {
-		return binary.LittleEndian.Uint64(rest) >> (bit & 7)
-	}
-	var padded [8]byte
-	copy(padded[:], rest)
-	return binary.LittleEndian.Uint64(padded[:]) >> (bit & 7)
+	at := min(bit/8, len(f.in))
+	return binary.LittleEndian.Uint64(f.in[at:at+8]) >> (bit & 7)
 }
 
 // advance ends a step at a bit. What was read beyond the input proves nothing.

@@ -39,16 +39,17 @@ type Reader struct {
 // Reset starts on a stream.
 func (r *Reader) Reset(src io.Reader) {
 	if r.in == nil {
-		r.in, r.out = make([]byte, inBytes), make([]byte, historyBytes+outBytes)
+		r.in, r.out = make([]byte, inBytes+inPadding), make([]byte, historyBytes+outBytes)
 	}
 	r.src, r.srcErr = src, nil
-	r.in, r.bit = r.in[:0], 0
+	r.setInput(0)
+	r.bit = 0
 	r.next, r.unread, r.err = (*Reader).readHeader, nil, nil
 }
 
 func (r *Reader) Read(p []byte) (int, error) {
 	for len(r.unread) == 0 {
-		if errors.Is(r.err, io.ErrUnexpectedEOF) && r.fill() {
+		if r.err != nil && errors.Is(r.err, io.ErrUnexpectedEOF) && r.fill() {
 			r.err = nil
 		}
 		if r.err != nil {
@@ -62,7 +63,7 @@ func (r *Reader) Read(p []byte) (int, error) {
 }
 
 func (r *Reader) failure() error {
-	if errors.Is(r.err, io.ErrUnexpectedEOF) && r.srcErr != nil && !errors.Is(r.srcErr, io.EOF) {
+	if r.srcErr != nil && !errors.Is(r.srcErr, io.EOF) && errors.Is(r.err, io.ErrUnexpectedEOF) {
 		return r.srcErr
 	}
 	return r.err
@@ -73,11 +74,17 @@ func (r *Reader) fill() bool {
 	if r.srcErr != nil {
 		return false
 	}
-	r.in = r.in[:copy(r.in, r.in[r.bit/8:])]
+	kept := copy(r.in, r.in[r.bit/8:])
 	r.bit %= 8
-	n, err := io.ReadAtLeast(r.src, r.in[len(r.in):cap(r.in)], 1)
-	r.in, r.srcErr = r.in[:len(r.in)+n], err
+	n, err := io.ReadAtLeast(r.src, r.in[kept:inBytes], 1)
+	r.setInput(kept + n)
+	r.srcErr = err
 	return n > 0
+}
+
+func (r *Reader) setInput(size int) {
+	r.in = r.in[:size]
+	*(*[inPadding]byte)(r.in[size:cap(r.in)]) = [inPadding]byte{}
 }
 
 // rest returns the input from the next whole byte.
