@@ -195,3 +195,17 @@ func TestSalvageTakesNoGarbageForTheNextRecord(t *testing.T) {
 		}
 	}
 }
+
+func TestDamageOnBothSidesOfASyncIsOneLoss(t *testing.T) {
+	header := write(t, seqfile.WriterOptions{Compression: seqfile.None}, writable.IntType, writable.TextType, nil)
+	sync := slices.Concat(fixture.Hex(t, "ffffffff"), header[len(header)-16:])
+	good, bad := fixture.Hex(t, "00000006 00000004 00000001 0161"), bytes.Repeat([]byte{0x80}, 30)
+	before := slices.Concat(header, good, sync)
+	damaged := slices.Concat(before, bad, sync, bad)
+
+	kept, losses := salvage(t, slices.Concat(damaged, sync, good))
+	assert.Len(t, kept, 2)
+	require.Len(t, losses, 1)
+	assert.EqualValues(t, len(before), losses[0].Start)
+	assert.EqualValues(t, len(damaged), losses[0].End)
+}

@@ -1,0 +1,31 @@
+package seqfile_test
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/seqtool/seqtool/internal/fixture"
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/writable"
+)
+
+func TestAppendedRecordsFollowExactlyOneSync(t *testing.T) {
+	o := seqfile.WriterOptions{Compression: seqfile.None}
+	header := write(t, o, writable.IntType, writable.TextType, nil)
+	sync := slices.Concat(fixture.Hex(t, "ffffffff"), header[len(header)-16:])
+	record := fixture.Hex(t, "00000006 00000004 00000001 0161")
+	for name, c := range map[string]struct{ old, added []byte }{
+		"the header": {header, slices.Concat(sync, record)},
+		"a record":   {slices.Concat(header, record), slices.Concat(sync, record)},
+		"a sync":     {slices.Concat(header, record, sync), record},
+	} {
+		path := fixture.Write(t, t.TempDir(), "f", c.old)
+		require.NoError(t, seqfile.AppendFile(path, maps.All(map[int32]string{1: "a"}), o))
+		assert.Equal(t, c.added, bytes.TrimPrefix(fixture.ReadFile(t, path), c.old), "after %s", name)
+	}
+}
