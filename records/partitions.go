@@ -41,7 +41,7 @@ type partition struct {
 	json []byte // its value
 }
 
-// directories returns the name=value directories on a path.
+// folders returns the name=value directories on a path.
 func folders(path string) (found []partition) {
 	names := strings.Split(filepath.ToSlash(path), "/")
 	for _, folder := range names[:len(names)-1] {

@@ -2,6 +2,7 @@ package hive_test
 
 import (
 	"errors"
+	"io"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/records/hive"
 	"github.com/seqtool/seqtool/vfs/vfstest"
+	"github.com/seqtool/seqtool/writable"
 )
 
 // convert reads rows by a spec. It also returns the statement for what it has written.
@@ -64,6 +66,12 @@ func TestRowsAsText(t *testing.T) {
 		  MAP KEYS TERMINATED BY '=' NULL DEFINED AS 'NA'`, "NA|1=x;2=NA\n", `{"a":null,"m":[{"key":1,"value":"x"},{"key":2,"value":null}]}`},
 		{"create table t (a int, b int) row format delimited fields terminated by '\\t' tblproperties ('skip.header.line.count'='1')",
 			"a\tb\n1\t2\n", `{"a":1,"b":2}`},
+		{"a varchar(2), b char(2)", "数据\x01ab  \n", `{"a":"数据","b":"ab  "}`},
+		{`a int, b int ROW FORMAT DELIMITED FIELDS TERMINATED BY '124'`, "1|2\n", `{"a":1,"b":2}`},
+		{`a string ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '\\'`, `x\,\r\n\\` + "\n", `{"a":"x,\r\n\\"}`},
+		{"a uniontype<int,string>", "1\x02x\n", `{"a":{"tag":1,"field0":null,"field1":"x"}}`},
+		{`create table t (a int, primary key (a) disable novalidate) comment 'c' clustered by (a) sorted by (a desc) into 4 buckets
+		  location '/t'`, "1\n", `{"a":1}`},
 	} {
 		got, _, err := convert(c.spec, c.rows, records.JSONL)
 		require.NoError(t, err, c.spec)
@@ -77,12 +85,51 @@ func TestWhatHiveWouldLoseIsAnError(t *testing.T) {
 		{"a int, b decimal(4,1)", "1\x011.25\n", "b"},
 		{"a int, b date", "1\x012021-02-30\n", "2021-02-30"},
 		{"a int, b int", "1\x012\x013\n", "cell"},
+		{"a varchar(2)", "abc\n", "longer than 2 characters"},
+		{"a map<string,int>", "k\x031\x02k\x032\n", `the key "k" twice`},
+		{"a struct<b:int>", "1\x022\n", "a struct has 2 fields"},
+		{"a uniontype<int,string>", "2\x02x\n", "not a tag and a value"},
+		{"a int, A int", "", "appears twice"},
+		{"a map<int>", "", `","`},
+		{"a int ROW FORMAT DELIMITED FIELDS TERMINATED BY '||'", "", "more than one byte"},
+		{"a int ROW FORMAT DELIMITED LINES TERMINATED BY ';'", "", "lines must end in"},
+		{"create table t (a int) tblproperties ('skip.footer.line.count'='1')", "", "skip.footer.line.count"},
+		{"create table t (a int) partitioned by (b)", "", `the partition "b" has no type`},
 		{"create table t (a int) stored as orc", "", "stored as orc"},
 		{"create table t (a int) row format serde 'org.apache.hadoop.hive.serde2.OpenCSVSerde'", "", "OpenCSVSerde"},
 	} {
 		_, _, err := convert(c.spec, c.rows, records.JSONL)
 		assert.ErrorContains(t, err, c.says, c.spec)
 	}
+}
+
+func TestWhatHiveWouldMisreadIsNotWritten(t *testing.T) {
+	for _, c := range []struct{ layout, value, says string }{
+		{"{a:[optional(int)]}", `{"a":[null]}`, "holds only a null"},
+		{"{a:[text]}", `{"a":[""]}`, "holds only an empty value"},
+		{"{a:[text:int]}", `{"a":[{"key":"k","value":1},{"key":"k","value":2}]}`, "a key twice"},
+		{"{a:[optional(text):int]}", `{"a":[{"key":null,"value":1}]}`, "a null key"},
+		{"{a:int,A:int}", `{"a":1,"A":2}`, "letter case"},
+		{"{a:decimal(39,0)}", `{"a":"1"}`, "at most 38 digits"},
+	} {
+		typ, err := writable.ParseType(c.layout)
+		require.NoError(t, err)
+		wire, err := typ.AppendFromJSON(nil, []byte(c.value))
+		require.NoError(t, err)
+		w, err := records.NewWriter(io.Discard, writable.NullType, typ, records.WriteOptions{Format: &hive.Output{}})
+		if err == nil {
+			err = errors.Join(w.Write(nil, wire), w.Close())
+		}
+		assert.ErrorContains(t, err, c.says, c.layout)
+	}
+}
+
+func TestUnsignedNumbersGetWiderColumns(t *testing.T) {
+	typ, err := writable.ParseType("{a:ubyte,b:ushort,c:uint,d:ulong}")
+	require.NoError(t, err)
+	statement, err := hive.Statement("t", writable.NullType, typ)
+	require.NoError(t, err)
+	assert.Contains(t, statement, "`a` SMALLINT,\n  `b` INT,\n  `c` BIGINT,\n  `d` DECIMAL(20,0)")
 }
 
 func TestTheStatementQuotesItsNames(t *testing.T) {
