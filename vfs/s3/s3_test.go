@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -62,6 +63,30 @@ func TestReadsArePinnedToAVersion(t *testing.T) {
 	version.Add(1)
 	_, err = file.ReadAt(make([]byte, 1), 0)
 	require.ErrorContains(t, err, "it was replaced")
+}
+
+func TestAReadGoesOnForAsLongAsItGainsBytes(t *testing.T) {
+	const content = "0123456789abcdefghijklmnopqrstuvwxyz"
+	var bytesPerAnswer atomic.Int32
+	fsys := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		whole := httptest.NewRecorder()
+		http.ServeContent(whole, r, "", time.Unix(1, 0), strings.NewReader(content))
+		maps.Copy(w.Header(), whole.Header())
+		w.WriteHeader(whole.Code)
+		_, _ = w.Write(whole.Body.Next(int(bytesPerAnswer.Load())))
+	})
+	read := func(most int32) ([]byte, error) {
+		bytesPerAnswer.Store(most)
+		file, err := fsys.Open(t.Context(), "s3://b/key")
+		require.NoError(t, err)
+		defer file.Close()
+		return io.ReadAll(file)
+	}
+	got, err := read(3)
+	require.NoError(t, err)
+	assert.Equal(t, content, string(got))
+	_, err = read(0)
+	require.ErrorContains(t, err, "the connection broke")
 }
 
 func TestTheOrderOfACommit(t *testing.T) {
