@@ -41,6 +41,17 @@ func TestList(t *testing.T) {
 	require.NoError(t, data.CheckOutput(t.Context(), "in/_logs"))
 }
 
+func TestSideFilesAreKnownByMoreThanTheirNames(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, content := range map[string]string{
+		"in/a._COPYING_": "a\t1\n", "in/marker_$folder$": "", "in/a.lzo.index": "\x00\x00\x00\x00\x00\x00\x00\x2a",
+		"in/key_$folder$": "a\t1\n", "in/key.lzo.index": "a key\t12\n",
+	} {
+		fixture.Write(t, ".", name, content)
+	}
+	assert.Equal(t, []string{"in/key.lzo.index", "in/key_$folder$"}, resolve(t, "in").Paths())
+}
+
 func TestSplitsAreHadoops(t *testing.T) {
 	dir := t.TempDir()
 	gz, err := codec.Gzip.Encode(nil, fixture.Read(t, "types/keys.tsv"))

@@ -3,6 +3,8 @@ package mapfile_test
 import (
 	"encoding/binary"
 	"fmt"
+	"maps"
+	"os"
 	"slices"
 	"testing"
 
@@ -55,6 +57,17 @@ func TestLookupGoesThroughTheIndex(t *testing.T) {
 	assert.Equal(t, []string{"v200"}, got, "the hole before it is never read")
 	_, err = get(dir, 897)
 	require.ErrorIs(t, err, seqfile.ErrCut)
+}
+
+func TestDataOutOfOrderIsNotTakenForAMissingKey(t *testing.T) {
+	dir := t.TempDir() + "/map"
+	require.NoError(t, mapfile.Create(dir, maps.All(map[int32]string{1: "a"})))
+	require.NoError(t, os.Remove(dir+"/data"))
+	require.NoError(t, seqfile.WriteFile(dir+"/data", func(yield func(int32, string) bool) {
+		_ = yield(1, "a") && yield(9, "b") && yield(5, "c")
+	}, seqfile.WriterOptions{}))
+	_, err := get(dir, 5)
+	require.ErrorContains(t, err, "order")
 }
 
 func Example() {

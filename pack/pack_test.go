@@ -3,6 +3,7 @@ package pack_test
 import (
 	"bytes"
 	"errors"
+	"io"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -40,6 +41,16 @@ func TestRoundTrip(t *testing.T) {
 	assert.Equal(t, want, fixture.Tree(t, dir+"/out"))
 
 	require.ErrorIs(t, pack.Pack(t.Context(), &packed, vfs.Local{}, dir+"/in/", files, records.WriteOptions{MaxRecordBytes: 7}), codec.ErrTooLarge)
+}
+
+func TestAFileOverTheLimitIsRefusedByItsSize(t *testing.T) {
+	dir := t.TempDir()
+	fixture.Write(t, dir, "a", make([]byte, 101))
+	files, err := pack.List(t.Context(), vfs.Local{}, dir)
+	require.NoError(t, err)
+	err = pack.Pack(t.Context(), io.Discard, vfs.Local{}, dir, files, records.WriteOptions{MaxRecordBytes: 100})
+	require.ErrorIs(t, err, codec.ErrTooLarge)
+	assert.ErrorContains(t, err, "a: 101 bytes")
 }
 
 func TestUnpackStaysInside(t *testing.T) {

@@ -44,6 +44,15 @@ func trueShares(t *testing.T, s partfile.Sampler, splits []partfile.Source, part
 	return plan, checked.Shares
 }
 
+func TestAFewSplitsComeFromTheMiddlesOfEqualStretches(t *testing.T) {
+	var splits []partfile.Source
+	for split := range 10 {
+		splits = append(splits, source(100, func(i int) int { return 100*split + i }))
+	}
+	_, shares := trueShares(t, partfile.Sampler{MaxSplits: 2}, splits, 2)
+	assert.InDelta(t, 0.7, shares[0], 0.002, "splits 2 and 7 are read, so the point is the first key of 7")
+}
+
 func TestSamplersChooseHadoopsPoints(t *testing.T) {
 	r, err := seqfile.Open[int32, int32](fixture.Root("examples", "maxtemp", "input.seq"), seqfile.ReaderOptions{})
 	require.NoError(t, err)
