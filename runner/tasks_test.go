@@ -81,6 +81,13 @@ func TestEachTaskHasItsOwnState(t *testing.T) {
 	assert.EqualValues(t, 1, closed.Load())
 }
 
+func TestAMapperWithStateSeesHadoopsSplits(t *testing.T) {
+	job := runner.Job[string, int64]{Map: runner.MapLinesWith(func() *firstSeen { return &firstSeen{closed: new(atomic.Int32)} })}
+	files, _, err := runOn(t, job, runner.Config{SplitBytes: 10}, strings.Repeat("a\n", 50))
+	require.NoError(t, err)
+	assert.Equal(t, "a\t1\n~dropped\t49\n", joined(files))
+}
+
 type misspelt struct{ ranker }
 
 func (*misspelt) Cleanup() {}
