@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/seqtool/seqtool/guess"
+	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/writable"
 )
 
@@ -62,6 +63,21 @@ func TestLayoutsAreRecovered(t *testing.T) {
 		assert.Equal(t, layout, found.Layout)
 		assert.Equal(t, len(values), found.Fits)
 	}
+}
+
+func TestFieldsAreFoundInALostClassAndInBytes(t *testing.T) {
+	const layout = "{f1:text,f2:double}"
+	row := func(r *rand.Rand, i int) string { return fmt.Sprintf(`{"f1":"row%d","f2":%v}`, i, r.Float64()) }
+	keys := make([][]byte, 400)
+	lost := guess.Sample{Schema: records.Schema{Key: writable.NullType, Value: writable.Lookup("x.Lost")}, Keys: keys, Values: encode(t, layout, row)}
+	found := guess.Records(&lost).Value
+	assert.Equal(t, "the custom class x.Lost", found.What)
+	assert.Equal(t, layout, found.Type)
+
+	carried := guess.Sample{Schema: records.Schema{Key: writable.NullType, Value: writable.BytesType}, Keys: keys, Values: encode(t, "int("+layout+")", row)}
+	found = guess.Records(&carried).Value
+	assert.Equal(t, "binary fields, in a BytesWritable", found.What)
+	assert.Equal(t, layout, found.Type)
 }
 
 func TestAFieldThatReadsTwoWaysIsNamed(t *testing.T) {

@@ -1,6 +1,7 @@
 package siteconf_test
 
 import (
+	"maps"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -31,4 +32,20 @@ func TestSiteFilesAreReadAsHadoopReadsThem(t *testing.T) {
 	fixture.Write(t, dir, "yarn-site.xml", `<configuration><include href="yarn-site.xml"/></configuration>`)
 	_, err = siteconf.Load()
 	require.ErrorContains(t, err, "includes itself")
+}
+
+func TestTasksGetTheClientsSettingsAndNoKeys(t *testing.T) {
+	want := siteconf.Conf{"fs.defaultFS": "hdfs://nn", "dfs.nameservices": "a<b", "fs.permissions.umask-mode": "077", "hadoop.rpc.protection": "privacy"}
+	all := maps.Clone(want)
+	all["fs.s3a.secret.key"] = "private"
+	all["hadoop.security.group.mapping.ldap.bind.password"] = "private"
+	site, err := siteconf.ClientXML(all)
+	require.NoError(t, err)
+
+	dir := t.TempDir()
+	t.Setenv("HADOOP_CONF_DIR", dir)
+	fixture.Write(t, dir, "core-site.xml", site)
+	got, err := siteconf.Load()
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
 }
