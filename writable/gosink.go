@@ -67,7 +67,7 @@ func (s *goSink) addEntry(f *sinkFrame) {
 		return
 	}
 	if f.value.MapIndex(f.key).IsValid() {
-		s.fail(fmt.Errorf("holds the key %.60v twice, which a Go map cannot", f.key))
+		s.fail(fmt.Errorf("holds the key %.60s twice, which a Go map cannot", fmt.Sprint(f.key)))
 	}
 	f.value.SetMapIndex(f.key, f.elem)
 }

@@ -87,7 +87,7 @@ func (s *plainSink) toMap(items []any) any {
 			key = fmt.Sprint(parts)
 		}
 		if _, taken := byAny[key]; taken {
-			s.err = cmp.Or(s.err, fmt.Errorf("holds the key %.60v twice, which a Go map cannot", key))
+			s.err = cmp.Or(s.err, fmt.Errorf("holds the key %.60s twice, which a Go map cannot", fmt.Sprint(key)))
 		}
 		byAny[key] = pair[1]
 		if text, ok := key.(string); ok {

@@ -80,7 +80,7 @@ func TestOddContainers(t *testing.T) {
 
 func TestAGoMapRefusesAKeyTwice(t *testing.T) {
 	var m map[int8]int8
-	require.ErrorContains(t, coderOf[map[int8]int8](t).Decode(fixture.Hex(t, "00000002 0102 0103"), &m), "twice")
+	require.ErrorContains(t, coderOf[map[int8]int8](t).Decode(fixture.Hex(t, "00000002 0102 0103"), &m), "the key 1 twice")
 }
 
 func ExampleCoder() {
