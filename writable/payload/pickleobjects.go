@@ -48,6 +48,14 @@ func fromLatin1(text string) string {
 	return string(runes)
 }
 
+func toLatin1(text string) binaryData {
+	var b binaryData
+	for _, r := range text {
+		b = append(b, byte(r))
+	}
+	return b
+}
+
 // unquote reads a string of Python 2.
 func (m *pickleMachine) unquote(text string) any {
 	if len(text) < 2 || text[0] != text[len(text)-1] || text[0] != '\'' && text[0] != '"' {
@@ -137,18 +145,19 @@ func (m *pickleMachine) plain(class string, args []any) any {
 		if _, hasItems := first.(*container); !hasItems {
 			return newMap()
 		}
-	case "builtins.set", "builtins.frozenset", "builtins.bytearray", "__builtin__.set", "__builtin__.frozenset", "__builtin__.bytearray":
+	case "builtins.set", "builtins.frozenset", "__builtin__.set", "__builtin__.frozenset":
+		return first
+	case "builtins.bytearray", "__builtin__.bytearray":
+		if isText || len(args) == 0 { // Python 2 gives the bytes as text
+			return toLatin1(text)
+		}
 		return first
 	case "builtins.bytes", "__builtin__.bytes":
 		if len(args) == 0 {
 			return binaryData{}
 		}
 	case "_codecs.encode": // how protocol 2 writes bytes
-		var b binaryData
-		for _, r := range text {
-			b = append(b, byte(r))
-		}
-		return b
+		return toLatin1(text)
 	case "copy_reg._reconstructor", "copyreg._reconstructor":
 		if len(args) == 3 && args[2] == nil {
 			return newMap("@class", first)
