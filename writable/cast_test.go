@@ -1,0 +1,101 @@
+package writable_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/seqtool/seqtool/internal/fixture"
+	"github.com/seqtool/seqtool/writable"
+)
+
+// apply runs a cast's Converter or Back, after some bytes that it must keep.
+func apply(t *testing.T, converter func() writable.Converter, digits string) ([]byte, error) {
+	wire := fixture.Hex(t, digits)
+	if converter == nil {
+		return wire, nil
+	}
+	out, err := converter()([]byte("kept"), wire)
+	require.Equal(t, "kept", string(out[:4]))
+	return out[4:], err
+}
+
+func TestCastsFollowEachOther(t *testing.T) {
+	chain := func(from, via, to string) writable.Cast {
+		first := must[writable.Cast](t)(parse(t, from).As(parse(t, via)))
+		return first.Then(must[writable.Cast](t)(first.Type.As(parse(t, to))))
+	}
+	for _, c := range []struct{ from, via, to, wire, want string }{
+		{"text", "short", "int", "022d37", "fffffff9"},
+		{"text", "short", "short", "022d37", "fff9"},
+		{"a.B", "short", "int", "fff9", "fffffff9"},
+		{"a.B", "short", "short", "fff9", "fff9"},
+	} {
+		both := chain(c.from, c.via, c.to)
+		assert.Equal(t, c.to, both.Type.Layout())
+		assert.Equal(t, fixture.Hex(t, c.want), must[[]byte](t)(apply(t, both.Converter, c.wire)), c)
+	}
+	for _, both := range []writable.Cast{chain("int", "byte", "long"), chain("int", "long", "byte")} {
+		_, err := apply(t, both.Converter, "00000080")
+		assert.ErrorContains(t, err, "out of range")
+	}
+}
+
+func TestACastGoesBackOnlyWithoutLoss(t *testing.T) {
+	for _, c := range []struct{ from, to, wire, want string }{
+		{"int", "long", "ffffffffffffffff", "ffffffff"},
+		{"text", "int", "00000007", "0137"},
+		{"bytes", "a.B{x:short}", "0007", "00000002 0007"},
+	} {
+		cast := must[writable.Cast](t)(parse(t, c.from).As(parse(t, c.to)))
+		assert.Equal(t, fixture.Hex(t, c.want), must[[]byte](t)(apply(t, cast.Back, c.wire)), c)
+	}
+	assert.Nil(t, must[writable.Cast](t)(writable.IntType.Convert(writable.DoubleType)).Back)
+	for _, c := range [][2]string{{"bool", "int"}, {"double", "long"}, {"md5", "text"}, {"text", "md5"}, {"raw", "text"}, {"[int]", "text"}} {
+		_, err := parse(t, c[0]).Convert(parse(t, c[1]))
+		assert.ErrorContains(t, err, "without loss", c)
+	}
+}
+
+func TestIntegersKeepTheirSignOrAreRefused(t *testing.T) {
+	for _, c := range [][2]string{{"long", "ulong"}, {"ulong", "long"}} {
+		cast := must[writable.Cast](t)(parse(t, c[0]).Convert(parse(t, c[1])))
+		assert.Equal(t, fixture.Hex(t, "7fffffffffffffff"), must[[]byte](t)(apply(t, cast.Converter, "7fffffffffffffff")))
+		_, err := apply(t, cast.Converter, "8000000000000000")
+		assert.ErrorContains(t, err, "out of range")
+		_, err = apply(t, cast.Converter, "00")
+		assert.ErrorContains(t, err, "takes 8 bytes")
+	}
+}
+
+func TestIntoAGoType(t *testing.T) {
+	for _, c := range []struct{ stored, goType, wire, want string }{
+		{"int", "int", "00000007", "00000007"},
+		{"int", "long", "ffffffff", "ffffffffffffffff"},
+		{"bytes({x:byte})", "bytes", "00000001 07", "00000001 07"},
+		{"a.B", "int", "00000007", "00000007"},
+		{"short", "{x:short}", "0007", "0007"},
+		{"text", "{x:text}", "0161", "0161"},
+		{"bytes", "{x:short}", "00000002 0007", "0007"},
+		{"bytes({x:short})", "{y:short}", "00000002 0007", "0007"},
+		{"a.B{x:[text:byte]}", "{y:[text:byte]}", "00000001 0161 07", "00000001 0161 07"},
+	} {
+		cast, err := parse(t, c.stored).Into(parse(t, c.goType))
+		require.NoError(t, err, c)
+		assert.Equal(t, c.goType, cast.Type.Layout(), c)
+		assert.Equal(t, fixture.Hex(t, c.want), must[[]byte](t)(apply(t, cast.Converter, c.wire)), c)
+	}
+	for _, c := range [][2]string{
+		{"a.B{x:long}", "int"},
+		{"int", "{x:long}"},
+		{"bytes({x:short})", "{x:int}"},
+		{"a.B{x:[int]}", "{x:vint[int]}"},
+		{"a.B{x:[int]}", "{x:[long]}"},
+		{"a.B{x:[text:int]}", "{x:[utf:int]}"},
+		{"a.B{x:[{a:int,b:int}]}", "{x:[{a:int}],b:int}"},
+	} {
+		_, err := parse(t, c[0]).Into(parse(t, c[1]))
+		assert.ErrorContains(t, err, "and the Go type has", c)
+	}
+}
