@@ -1,0 +1,94 @@
+package parquet_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/records/parquet"
+	"github.com/seqtool/seqtool/writable"
+)
+
+// writeValue returns a table of one row, whose value is given as JSON.
+func writeValue(t *testing.T, layout, json string, out records.WriteOptions) (string, error) {
+	typ, err := writable.ParseType(layout)
+	require.NoError(t, err)
+	return convert(`{"key":null,"value":`+json+"}\n", records.ReadOptions{Format: records.JSONL, Key: writable.NullType, Value: typ}, out)
+}
+
+// firstValue reads a file with the library alone.
+func firstValue(t *testing.T, content string) (pq.Value, format.ColumnMetaData) {
+	file, err := pq.OpenFile(strings.NewReader(content), int64(len(content)))
+	require.NoError(t, err)
+	r := file.RowGroups()[0].Rows()
+	defer r.Close()
+	rows := make([]pq.Row, 1)
+	count, _ := r.ReadRows(rows) // the end may come with the row
+	require.Equal(t, 1, count)
+	return rows[0][0].Clone(), file.Metadata().RowGroups[0].Columns[0].MetaData
+}
+
+func TestEachCodecHasParquetsName(t *testing.T) {
+	for want, out := range map[format.CompressionCodec]records.WriteOptions{
+		format.Uncompressed: {Format: &parquet.Format{Uncompressed: true}},
+		format.Snappy:       toParquet,
+		format.Gzip:         {Format: toParquet.Format, Codec: codec.Gzip},
+		format.Zstd:         {Format: toParquet.Format, Codec: codec.Zstd},
+		format.Lz4Raw:       {Format: toParquet.Format, Codec: codec.LZ4},
+	} {
+		file, err := writeValue(t, "text", `"abc"`, out)
+		require.NoError(t, err, want)
+		value, metadata := firstValue(t, file)
+		assert.Equal(t, want, metadata.Codec)
+		assert.Equal(t, "abc", value.String())
+	}
+	_, err := writeValue(t, "text", `"abc"`, records.WriteOptions{Format: toParquet.Format, Codec: codec.Bzip2})
+	require.ErrorContains(t, err, "Parquet has no bzip2")
+}
+
+func TestValuesHaveTheirPhysicalTypes(t *testing.T) {
+	for _, c := range []struct {
+		layout, json string
+		want         pq.Value
+	}{
+		{"uint", fmt.Sprint(uint32(math.MaxUint32)), pq.Int32Value(-1)},
+		{"ulong", fmt.Sprint(uint64(math.MaxUint64)), pq.Int64Value(-1)},
+		{"date", `"1969-12-31"`, pq.Int32Value(-1)},
+		{"timestamp", `"1969-12-31 23:59:59.999999"`, pq.Int64Value(-1)},
+		{"decimal(9,2)", "-9999999.99", pq.Int32Value(-999_999_999)},
+		{"decimal(10,2)", "-0.01", pq.Int64Value(-1)},
+		{"decimal(18,0)", "999999999999999999", pq.Int64Value(1e18 - 1)},
+		{"decimal(19,1)", "-0.2", pq.FixedLenByteArrayValue([]byte("\xff\xff\xff\xff\xff\xff\xff\xff\xfe"))},
+	} {
+		file, err := writeValue(t, c.layout, c.json, toParquet)
+		require.NoError(t, err, c.layout)
+		got, _ := firstValue(t, file)
+		assert.True(t, pq.Equal(c.want, got), "%s is %s %v", c.layout, got.Kind(), got)
+	}
+}
+
+func TestNanosecondsCountOnlySomeYears(t *testing.T) {
+	nanos := records.WriteOptions{Format: &parquet.Format{Nanoseconds: true}}
+	for _, json := range []string{`"1678-01-01 00:00:00"`, `"2261-12-31 23:59:59.999999999"`} {
+		file, err := writeValue(t, "timestamp", json, nanos)
+		require.NoError(t, err)
+		assert.Contains(t, mustConvert(t, file, asParquet, toJSON), json)
+	}
+	for _, json := range []string{`"1677-12-31 23:59:59"`, `"2262-01-01 00:00:00"`} {
+		_, err := writeValue(t, "timestamp", json, nanos)
+		assert.ErrorContains(t, err, "1678 to 2261")
+	}
+}
+
+func TestAMapsKeyCannotBeNull(t *testing.T) {
+	_, err := writeValue(t, "[optional(int):int]", `[{"key":null,"value":1}]`, toParquet)
+	require.ErrorContains(t, err, "the key of a map cannot be null")
+}
