@@ -74,6 +74,7 @@ func TestIntoAGoType(t *testing.T) {
 		{"int", "int", "00000007", "00000007"},
 		{"int", "long", "ffffffff", "ffffffffffffffff"},
 		{"bytes({x:byte})", "bytes", "00000001 07", "00000001 07"},
+		{"text({x:byte})", "bytes", "01 07", "00000001 07"},
 		{"a.B", "int", "00000007", "00000007"},
 		{"short", "{x:short}", "0007", "0007"},
 		{"text", "{x:text}", "0161", "0161"},

@@ -48,6 +48,12 @@ func TestEachConstructDecodesAndEncodes(t *testing.T) {
 	}
 }
 
+func TestABlobIsReadFromTextAsItIs(t *testing.T) {
+	wire, err := parse(t, "byte(blob)").AppendFromText(nil, []byte("61"))
+	require.NoError(t, err)
+	assert.Equal(t, "\x0261", string(wire))
+}
+
 func TestValuesThatContradictTheirLayoutAreRefused(t *testing.T) {
 	for layout, json := range map[string]string{
 		"{n:byte,a:n[int]}":                 `{"n":2,"a":[1]}`,

@@ -11,6 +11,7 @@ import (
 
 func TestNullInText(t *testing.T) {
 	for _, c := range []struct{ layout, text, wire string }{
+		{"{a:null,b:byte}", ",7", "07"},
 		{"optional(byte)", "7", "01 07"},
 		{"optional(byte)", " ", "00"},
 		{"optional(byte)", " (null) ", "00"},

@@ -51,6 +51,7 @@ func TestRarerFormsOfValues(t *testing.T) {
 		{payload.Pickle, "LONG_BINPUT", "K\x07r\x00\x01\x00\x00K\x08q\x00j\x00\x01\x00\x00\x87.", `[7,8,7]`},
 		{payload.Pickle, "POP", "(K\x01K\x020(0l.", `[1]`},
 		{payload.Pickle, "POP_MARK", "K\x01(K\x02K\x031.", `1`},
+		{payload.Pickle, "a Row without values", "cpyspark.sql.types\n_create_row\n]N\x86R.", `{"@class":"pyspark.sql.types._create_row","@args":[[],null]}`},
 		{payload.Java, "a long string", javaMagic + "\x7c\x00\x00\x00\x00\x00\x00\x00\x01a", `"a"`},
 		{payload.Java, "a reset for a header", "\x79\x74\x00\x01a", `"a"`},
 		{payload.Java, "a long block", javaMagic + external + "\x7a\x00\x00\x00\x01a\x78", `{"@class":"X","@data":[{"base64":"YQ=="}]}`},
