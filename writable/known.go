@@ -3,6 +3,7 @@ package writable
 import (
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/seqtool/seqtool/internal/jsonwalk"
 	"github.com/seqtool/seqtool/writable/datum"
@@ -38,12 +39,37 @@ func (k known) Shape() *datum.Shape { return k.layout.shape }
 func (k known) TakesAll() bool      { return k.layout.takesAll() }
 
 func (k known) Decode(d *Decoder, wire []byte) (int, error) {
+	if k.layout.shape.Kind == datum.String && !isUnicode(k.layout, d, wire) {
+		return 0, errNotUnicode
+	}
 	exact := d.exact
 	d.exact = true
 	size, err := d.Part(k.layout, wire)
 	d.exact = exact
 	return size, err
 }
+
+// errNotUnicode has such a string carried whole. JSON would show its
+// content as {"base64":"..."}, which for a known class means all of its bytes.
+var errNotUnicode = errors.New("the string is not Unicode")
+
+// isUnicode leaves other faults for decoding to report.
+func isUnicode(layout *Type, d *Decoder, wire []byte) bool {
+	probe := &unicodeProbe{isValid: true}
+	sink, checking := d.Sink, d.checking
+	d.Sink, d.checking = probe, false
+	_, _ = d.Part(layout, wire)
+	d.Sink, d.checking = sink, checking
+	return probe.isValid
+}
+
+type unicodeProbe struct {
+	datum.Discard
+	isValid bool
+}
+
+func (p *unicodeProbe) String(v []byte)    { p.isValid = utf8.Valid(v) }
+func (p *unicodeProbe) Opaque(_, _ []byte) { p.isValid = false }
 
 func (k known) Encode(e *Encoder, dst []byte) ([]byte, error) { return e.Part(k.layout, dst) }
 

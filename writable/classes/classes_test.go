@@ -85,6 +85,24 @@ func TestTheResultOfHBase094(t *testing.T) {
 	assert.Contains(t, string(text), `{"row":"r","family":"f","qualifier":"q","timestamp":9,"type":"Put","value":"v"`)
 }
 
+func TestAJavaStringThatIsNotUnicodeIsCarriedWhole(t *testing.T) {
+	for _, c := range []struct{ layout, wire, json string }{
+		{"java.lang.String", "7974 0002 c3a9", `{"value":"é"}`},
+		{"java.lang.String", "7974 0002 c330", `{"base64":"eXQAAsMw"}`},
+		{"java.lang.String", "7974 0003 eda080", `{"base64":"eXQAA+2ggA=="}`},
+		{"int(java.lang.String)", "00000006 7974 0002 c330", `{"base64":"eXQAAsMw"}`},
+	} {
+		typ, err := classes.Catalog().ParseType(c.layout)
+		require.NoError(t, err)
+		json, err := typ.AppendJSON(nil, fixture.Hex(t, c.wire))
+		require.NoError(t, err)
+		assert.Equal(t, c.json, string(json))
+		wire, err := typ.AppendFromJSON(nil, json)
+		require.NoError(t, err)
+		assert.Equal(t, fixture.Hex(t, c.wire), wire)
+	}
+}
+
 // Any bytes under a known class's name come back from JSON as they were.
 func FuzzJSONIsLossless(f *testing.F) {
 	for _, name := range fixture.Glob(f, "classes/*.seq") {
