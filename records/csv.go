@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"regexp"
+	"slices"
 	"sync/atomic"
 
 	"github.com/seqtool/seqtool/internal/row"
@@ -17,11 +18,16 @@ import (
 //
 // Text that a spreadsheet would run as a formula is written with an apostrophe in
 // front, which reading takes off again.
+//
+// Reading skips a row of empty cells, since spreadsheets leave such rows. So a record
+// that is null in every column is written with "" in one, which is null again unless it is text.
 type CSVFormat struct {
 	// KeepFormulas turns that off.
 	KeepFormulas bool
 	// Guarded, if it is set, counts the cells that got an apostrophe.
 	Guarded *atomic.Int64
+	// Filled, if it is set, counts the null records that got "" in a column of text, for want of another.
+	Filled *atomic.Int64
 	// Separator is written between the cells. The default is a comma.
 	Separator string
 	// OmitHeader is for rows that follow others.
@@ -67,6 +73,9 @@ func (f *CSVFormat) Create(dst io.Writer, key, value *writable.Type, _ WriteOpti
 		return func(dst, key, value []byte) ([]byte, error) {
 			sink.start(dst)
 			err := decode(key, value)
+			if sink.isEmptyRow(table.Row.Fields) {
+				sink.markNullRow(table.Row.Fields)
+			}
 			return sink.end(), err
 		}
 	})
@@ -96,6 +105,26 @@ type csvSink struct {
 func (s *csvSink) start(dst []byte) { s.Out, s.lineStart, s.column = dst, len(dst), nil }
 
 func (s *csvSink) end() []byte { return append(s.escapeFrom(s.Out, s.lineStart), '\n') }
+
+func (s *csvSink) isEmptyRow(columns []datum.Field) bool {
+	return len(s.Out)-s.lineStart == (len(columns)-1)*len(s.separator)
+}
+
+// markNullRow rewrites an empty row with "" in the first column that is not text, or else in the first.
+func (s *csvSink) markNullRow(columns []datum.Field) {
+	marked := slices.IndexFunc(columns, func(column datum.Field) bool { return !mayBeEmpty(column.Shape) })
+	if marked < 0 && s.format.Filled != nil {
+		s.format.Filled.Add(1)
+	}
+	at := s.lineStart + max(marked, 0)*len(s.separator)
+	s.Out = slices.Insert(s.Out, at, '"', '"')
+}
+
+// mayBeEmpty reports whether "" is a value of a column, and not null.
+func mayBeEmpty(column *datum.Shape) bool {
+	shape := column.Required()
+	return shape.Kind == datum.String && shape.Logical == datum.Plain || shape.Kind == datum.Bytes
+}
 
 func (s *csvSink) Field(column *datum.Field) {
 	if s.column != nil {

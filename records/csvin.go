@@ -206,7 +206,7 @@ func (r *csvRow) Cell(column int, want *datum.Shape) datum.Source {
 		cell = r.cells[column]
 	}
 	shape := want.Required()
-	isText := shape.Kind == datum.String && shape.Logical == datum.Plain || shape.Kind == datum.Bytes
+	isText := mayBeEmpty(want)
 	switch {
 	case isText && len(cell.text) == 0 && !cell.quoted && want.Kind == datum.Optional, !isText && isBlank(cell.text):
 		return nil

@@ -57,6 +57,7 @@ type Form struct {
 
 	// What a user must hear once a table has been written.
 	guarded   atomic.Int64
+	filled    atomic.Int64
 	hiveTypes atomic.Pointer[[2]*writable.Type]
 }
 

@@ -35,6 +35,9 @@ func (f *Form) SayAfter(err error, dir string) error {
 	if count := f.guarded.Load(); count > 0 {
 		console.Say("%s that a spreadsheet would run got an apostrophe in front; --formulas keep turns that off", console.Plural(count, "cell"))
 	}
+	if count := f.filled.Load(); count > 0 {
+		console.Say(`%s with only nulls got "" in the first cell, because readers of CSV skip empty rows`, console.Plural(count, "row"))
+	}
 	if types := f.hiveTypes.Load(); types != nil {
 		statement, err := hive.Statement(tableName(dir), types[0], types[1], f.Folders...)
 		if err != nil {

@@ -44,7 +44,7 @@ func (f *Form) Options(format records.OutputFormat, wrapper *codec.Codec, in *fl
 	case Parquet:
 		return f.parquetOptions(o, wrapper)
 	case records.CSV:
-		o.Format = &records.CSVFormat{Separator: f.Separator, KeepFormulas: in.CSV.KeepFormulas, Guarded: &f.guarded}
+		o.Format = &records.CSVFormat{Separator: f.Separator, KeepFormulas: in.CSV.KeepFormulas, Guarded: &f.guarded, Filled: &f.filled}
 	case records.Text:
 		o.Format = &records.TextFormat{Separator: separator, Exact: true, ForLines: readsLines}
 	case records.Listing:
