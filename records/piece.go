@@ -8,8 +8,12 @@ import (
 const (
 	// pieceBytes is how much one worker takes at a time, so that its input and output stay in cache.
 	pieceBytes = 128 << 10
-	// A piece over this size is not copied for a worker, nor is its memory kept.
+	// A worker does not keep the memory of a piece over this size.
+	keptBytes = 3 * pieceBytes
+	// A piece over this size is not copied for a worker, but is prepared alone.
 	largeBytes = 4 << 20
+	// flightBytes bounds the input that all workers hold together.
+	flightBytes = 8 << 20
 )
 
 // A piece is some of a file on its way from the decoder to whoever takes its records.
@@ -26,6 +30,7 @@ type piece struct {
 	unbatch             writable.Unbatcher
 	spare, parsed, cast Batch
 	extended            Batch
+	grown               bool // by long records
 
 	// For a writer of lines.
 	print    Printer
@@ -176,19 +181,38 @@ func (r *Reader) eachPiece(work func(*piece), take func(*piece) error) error {
 	}
 	queue := pipeline.New(r.in.Options.Concurrency, run)
 	defer queue.Drain()
+	inFlight := 0
 	for more := true; more; {
 		p := queue.Next()
 		more = r.fill(p, true)
 		drain := !more || p.raw.Size() > largeBytes
 		if more {
+			inFlight += p.raw.Size()
 			r.start(p)
 			queue.Submit()
 		}
-		for queue.Full() || drain && queue.Len() > 0 {
-			if err := finish(queue.Take()); err != nil {
+		for queue.Full() || inFlight > flightBytes || drain && queue.Len() > 0 {
+			done := queue.Take()
+			inFlight -= done.raw.Size()
+			if err := finish(done); err != nil {
 				return err
 			}
+			done.release(queue.Next())
 		}
 	}
 	return r.end()
+}
+
+// release keeps memory from growing with the workers. What a finished piece needed for
+// long records goes to the piece that is filled next, and is dropped once short ones follow.
+func (p *piece) release(next *piece) {
+	switch {
+	case p.raw.Size() > keptBytes:
+		long := *p
+		long.grown = true
+		*p = piece{}
+		*next = long
+	case p.grown:
+		*p = piece{}
+	}
 }
