@@ -48,6 +48,8 @@ type Traits struct {
 	OpensEmpty bool
 	// ShowsCut is set if a reader notices that a file's last two bytes are missing.
 	ShowsCut bool
+	// WorkerBytes is the memory that each worker of a writer holds, if that is more than a few blocks.
+	WorkerBytes int64
 }
 
 // FormatOf returns the format and the codec that a file name's extensions stand for. Either may be nil.

@@ -78,7 +78,7 @@ func (p localEngine[K, V]) mapAndReduce(ctx context.Context, size int64, tasks [
 	if err != nil {
 		return err
 	}
-	return inParallel(ctx, p.memory.workers, tags.buckets(), func(ctx context.Context, _, bucket int) error {
+	return inParallel(ctx, p.memory.writers, tags.buckets(), func(ctx context.Context, _, bucket int) error {
 		merger, err := sorter.Merge(ctx, bucket)
 		if err != nil {
 			return err

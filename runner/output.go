@@ -37,7 +37,7 @@ func (p *plan[K, V]) newOutputs(stage vfs.Stage, parts int) (o *outputs, err err
 	case p.MapOnly:
 		o.partNames = "part-m-%05d"
 	}
-	o.options.Concurrency = max(p.memory.workers/max(parts, 1), 1)
+	o.options.Concurrency = max(p.memory.writers/max(parts, 1), 1)
 	seq, isSeq := p.Output.Format.(*records.SeqFormat)
 	switch {
 	case p.Output.MapFiles && (!isSeq || p.named() || o.options.OmitKey || o.options.OmitValue):
@@ -50,7 +50,7 @@ func (p *plan[K, V]) newOutputs(stage vfs.Stage, parts int) (o *outputs, err err
 	if !p.named() {
 		return o, nil
 	}
-	o.options.Concurrency = p.memory.workers
+	o.options.Concurrency = p.memory.writers
 	o.named, err = multiout.NewWriter(o.key, o.value, multiout.Options{
 		Template: p.Output.Name, Namer: p.Output.Namer, Files: o.options,
 		MemoryBytes: p.memory.name, Concurrency: p.memory.workers, TempDir: p.config.TempDir,

@@ -230,6 +230,7 @@ func (p *plan[K, V]) settleKeys(t *writable.Type) (err error) {
 // A budget divides a job's memory.
 type budget struct {
 	workers           int
+	writers           int   // how many of them may write output at once
 	combine           int64 // for each worker
 	total, sort, name int64
 }
@@ -237,6 +238,10 @@ type budget struct {
 func (p *plan[K, V]) divideMemory(total int64, workers int) budget {
 	b := budget{total: total}
 	b.workers, b.sort = pipeline.Afford(total, workers)
+	b.writers, b.sort = pipeline.AffordWriters(b.sort, b.workers, p.Output.Traits().WorkerBytes)
+	if p.MapOnly {
+		b.workers = b.writers
+	}
 	if p.Combine != nil || p.runsCommands() {
 		b.combine = min(b.sort/int64(2*b.workers), 64<<20)
 		b.sort -= b.combine * int64(b.workers)

@@ -26,6 +26,15 @@ func Afford(memory int64, workers int) (_ int, left int64) {
 	return workers, memory - perWorker*int64(max(workers-2, 0))
 }
 
+// AffordWriters is [Afford] for workers that each hold some bytes of output. They get half of the budget at most.
+func AffordWriters(memory int64, workers int, each int64) (_ int, left int64) {
+	if each == 0 {
+		return workers, memory
+	}
+	writers := min(int64(workers), max(memory/2/each, 1))
+	return int(writers), max(memory-writers*each, memory/2)
+}
+
 // Ordered is a queue of reusable jobs for one goroutine to fill, submit and
 // take back. A goroutine lives only while a job runs, and with one worker none
 // is started.

@@ -28,7 +28,10 @@ type Format struct {
 
 // Traits implements [records.Format].
 func (*Format) Traits() records.Traits {
-	return records.Traits{Name: "parquet", Extensions: []string{".parquet"}, NeedsExtension: true, Binary: true, Table: true, ShowsCut: true}
+	return records.Traits{
+		Name: "parquet", Extensions: []string{".parquet"}, NeedsExtension: true, Binary: true, Table: true, ShowsCut: true,
+		WorkerBytes: 2 * groupBytes, // a row group, before and after it is encoded
+	}
 }
 
 // The names of the metadata, for "key" and "value".
