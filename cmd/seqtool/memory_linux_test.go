@@ -1,6 +1,10 @@
 package main
 
 import (
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"syscall"
@@ -19,9 +23,42 @@ func TestMemoryIsKeptOnManyCores(t *testing.T) {
 	t.Setenv("GOMAXPROCS", "64")
 	require.NoError(t, exec.Command(seqtool, "gen", "tera", "--records", "800000", "--codec", "snappy", "-o", "in").Run())
 	for _, command := range []string{"split", "sort"} {
-		cmd := exec.Command(seqtool, command, "in", "--name", "{part}", "--codec", "zlib", "--memory", "32MiB", "--workers", "64", "-o", command)
-		require.NoError(t, cmd.Run())
-		peakMiB := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
-		assert.LessOrEqual(t, peakMiB, int64(32+64), command)
+		peak := peakMiB(t, seqtool, command, "in", "--name", "{part}", "--codec", "zlib", "--memory", "32MiB", "--workers", "64", "-o", command)
+		assert.LessOrEqual(t, peak, 32+64, command)
+	}
+}
+
+func TestParquetKeepsItsMemoryWithLongValues(t *testing.T) {
+	seqtool := filepath.Join(fixture.Build(t, "./cmd/seqtool"), "seqtool")
+	t.Chdir(t.TempDir())
+	t.Setenv("GOMAXPROCS", "64")
+	writeNoise(t, "long.tsv", 150, 2<<20)
+	assert.LessOrEqual(t, peakMiB(t, seqtool, "convert", "long.tsv", "-o", "long.parquet"), 256)
+	assert.LessOrEqual(t, peakMiB(t, seqtool, "convert", "long.parquet", "-o", "long.seq"), 256)
+
+	writeNoise(t, "short.tsv", 30_000, 10<<10)
+	assert.LessOrEqual(t, peakMiB(t, seqtool, "sort", "short.tsv", "--reducers", "8", "--to", "parquet", "-o", "sorted"), 256+64)
+}
+
+func peakMiB(t *testing.T, program string, args ...string) int {
+	cmd := exec.Command(program, args...)
+	output, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return int(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10)
+}
+
+// writeNoise writes lines whose values Snappy cannot compress.
+func writeNoise(t *testing.T, path string, lines, valueBytes int) {
+	file, err := os.Create(path)
+	require.NoError(t, err)
+	defer file.Close()
+	random, noise := rand.NewChaCha8([32]byte{}), make([]byte, valueBytes*3/4)
+	var line []byte
+	for i := range lines {
+		_, _ = random.Read(noise) // it never fails
+		line = base64.StdEncoding.AppendEncode(fmt.Appendf(line[:0], "%d\t", i), noise)
+		line = append(line, '\n')
+		_, err := file.Write(line)
+		require.NoError(t, err)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync/atomic"
 
@@ -37,9 +36,6 @@ var (
 	// FileFormats are those that a file can be written in, with their default options.
 	FileFormats = []records.OutputFormat{records.Seq, records.Text, records.JSONL, records.CSV, Parquet, hiveFormat}
 )
-
-// parquetReaders are enough to feed Parquet's writer, and more would pass its 256 MiB.
-const parquetReaders = 8
 
 // A Form is the flags that say what an output looks like inside.
 type Form struct {
@@ -134,7 +130,7 @@ func (f *Form) Prepare(in *flags.Input, name string) {
 		in.AddPartitions()
 	}
 	if format == Parquet && in.Concurrency == 0 {
-		in.Concurrency = min(runtime.GOMAXPROCS(0), parquetReaders)
+		in.Concurrency = parquetWorkers()
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"hash/crc64"
 	"io"
 	"maps"
+	"slices"
 	"sync"
 
 	pq "github.com/parquet-go/parquet-go"
@@ -24,7 +25,8 @@ const (
 	groupBytes      = 24 << 20
 	sampleBytes     = 1 << 20 // which choose the columns that get a dictionary
 	groupsAtOnce    = 3
-	largeChunkBytes = 4 << 20 // whose group is encoded alone
+	longChunkBytes  = 4 * chunkBytes // which has a long row, and is not reused
+	largeChunkBytes = 2 << 20        // whose group is encoded alone
 	pageBytes       = 1 << 20
 	allPageBytes    = 8 << 20
 )
@@ -57,11 +59,12 @@ type fileWriter struct {
 	metadata map[string]string
 	workers  int
 
-	file   *pq.GenericWriter[any] // nil until the sample is whole
-	chunk  []byte
-	groups []*rowGroup // that are not committed; the last is being filled
-	idle   []*rowGroup
-	err    error
+	file    *pq.GenericWriter[any] // nil until the sample is whole
+	chunk   []byte
+	groups  []*rowGroup // that are not committed; the last is being filled
+	idle    []*rowGroup
+	longest int // of the chunks since the last group began
+	err     error
 }
 
 var chunks = sync.Pool{New: func() any { return new([]byte) }}
@@ -137,16 +140,29 @@ func (w *fileWriter) endChunk() {
 	if len(w.chunk) == 0 {
 		return
 	}
+	w.longest = max(w.longest, len(w.chunk))
 	if len(w.groups) == 0 || w.groups[len(w.groups)-1].size >= groupBytes {
-		if len(w.chunk) > largeChunkBytes {
-			w.commitAllBut(0)
-		}
-		w.commitAllBut(w.workers - 1)
+		allowed := w.groupsAllowed()
+		w.commitAllBut(allowed - 1)
 		w.groups = append(w.groups, w.newGroup())
+		surplus := max(len(w.groups)+len(w.idle)-allowed, 0)
+		w.idle = slices.Delete(w.idle, 0, surplus)
+		w.longest = len(w.chunk)
 	}
 	spare := chunks.Get().(*[]byte)
 	*spare, w.chunk = w.chunk, (*spare)[:0]
 	w.groups[len(w.groups)-1].add(spare)
+}
+
+// groupsAllowed returns how many row groups may be open. Long rows take room in each one's buffers.
+func (w *fileWriter) groupsAllowed() int {
+	switch {
+	case w.longest > largeChunkBytes:
+		return 1
+	case w.longest > longChunkBytes:
+		return min(w.workers, 2)
+	}
+	return w.workers
 }
 
 func (w *fileWriter) commitAllBut(count int) {
@@ -155,7 +171,8 @@ func (w *fileWriter) commitAllBut(count int) {
 	}
 	for len(w.groups) > count {
 		g := w.groups[0]
-		w.groups, w.idle = w.groups[1:], append(w.idle, g)
+		w.groups = slices.Delete(w.groups, 0, 1)
+		w.idle = append(w.idle, g)
 		w.err = cmp.Or(w.err, g.wait())
 		if w.err == nil {
 			_, w.err = g.writer.Commit()
@@ -188,7 +205,8 @@ func (w *fileWriter) newGroup() *rowGroup {
 		w.idle = append(w.idle, &rowGroup{plan: w.plan, writer: w.file.BeginRowGroup(), columns: make([][]pq.Value, len(w.plan.leaves))})
 	}
 	g := w.idle[0]
-	w.idle, g.size = w.idle[1:], 0
+	w.idle = slices.Delete(w.idle, 0, 1)
+	g.size = 0
 	if w.workers == 1 {
 		return g
 	}
@@ -223,7 +241,7 @@ func (g *rowGroup) encode(chunk *[]byte) {
 		clear(g.columns[i])
 		g.columns[i] = g.columns[i][:0]
 	}
-	if cap(*chunk) <= 4*chunkBytes {
+	if cap(*chunk) <= longChunkBytes {
 		chunks.Put(chunk)
 	}
 }

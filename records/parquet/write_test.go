@@ -1,6 +1,7 @@
 package parquet_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"strings"
@@ -91,4 +92,29 @@ func TestNanosecondsCountOnlySomeYears(t *testing.T) {
 func TestAMapsKeyCannotBeNull(t *testing.T) {
 	_, err := writeValue(t, "[optional(int):int]", `[{"key":null,"value":1}]`, toParquet)
 	require.ErrorContains(t, err, "the key of a map cannot be null")
+}
+
+func TestLongRowsAmongShortOnesGiveTheSameBytesOnAnyWorkers(t *testing.T) {
+	var text strings.Builder
+	for i := range 600 {
+		length := 10
+		switch {
+		case i%150 == 20 && i < 300:
+			length = 5 << 20
+		case i%5 == 0:
+			length = 400<<10 + i
+		}
+		fmt.Fprintf(&text, "%d\t%s\n", i, strings.Repeat(string(rune('a'+i%26)), length))
+	}
+	var files []string
+	for _, workers := range []int{1, 7} {
+		out := toParquet
+		out.Concurrency = workers
+		files = append(files, mustConvert(t, text.String(), records.ReadOptions{Concurrency: workers}, out))
+	}
+	require.Equal(t, sha256.Sum256([]byte(files[0])), sha256.Sum256([]byte(files[1])))
+	in := asParquet
+	in.Concurrency = 7
+	back := mustConvert(t, files[1], in, records.WriteOptions{})
+	assert.Equal(t, sha256.Sum256([]byte(text.String())), sha256.Sum256([]byte(back)))
 }
