@@ -42,7 +42,7 @@ type Sampler struct {
 	// AllowFewer gives a list of fewer partitions where the sample has too few
 	// distinct keys, instead of a [*TooFewKeysError].
 	AllowFewer bool
-	// Concurrency is how many splits Random reads at once: by default one for each core, up to 8.
+	// Concurrency is how many splits Random reads at once: by default one for each core, up to 32.
 	Concurrency int
 }
 
