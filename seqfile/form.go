@@ -40,8 +40,11 @@ func newChecker(t *writable.Type) checker {
 	return checker{Type: t, width: t.Width(), isText: t.Layout() == writable.TextType.Layout(), isOpaque: t.IsOpaque()}
 }
 
-func (c *checker) surelyFits(wire []byte) bool {
-	return len(wire) == c.width || c.isOpaque || c.isText && len(wire) > 0 && int(int8(wire[0])) == len(wire)-1
+func (c *checker) surelyFits(wire []byte) bool { return c.surelyFitsAt(wire, 0, len(wire)) }
+
+// surelyFitsAt saves the caller the slicing.
+func (c *checker) surelyFitsAt(data []byte, start, size int) bool {
+	return size == c.width || c.isOpaque || c.isText && size > 0 && int(int8(data[start])) == size-1
 }
 
 func (f *form) check(key, value []byte) error {
