@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"sync"
 )
 
 // Create implements [FS]. Standard output, a descriptor such as /dev/fd/3, a pipe or a device is written directly.
@@ -109,11 +108,10 @@ func (p *pendingFile) Abort() {
 
 // A diskFile is a file being written, perhaps with its checksum file.
 type diskFile struct {
-	shown            string
-	data, sums       *os.File
-	summer           *summer
-	written, flushed int64
-	writeback        sync.WaitGroup // one at a time, so that a slow disk holds up the writer
+	shown      string
+	data, sums *os.File
+	summer     *summer
+	writeback  writeback
 }
 
 func (f *diskFile) create(path string, checksum bool) (err error) {
@@ -131,10 +129,6 @@ func (f *diskFile) create(path string, checksum bool) (err error) {
 	return nil
 }
 
-// writebackBytes is how often the disk is told to start on what has been
-// written, so that the final sync finds little left.
-const writebackBytes = 4 << 20
-
 func (f *diskFile) Write(p []byte) (int, error) {
 	if f.data == nil {
 		return 0, fs.ErrClosed
@@ -143,21 +137,15 @@ func (f *diskFile) Write(p []byte) (int, error) {
 	if f.summer != nil {
 		f.summer.add(p[:n])
 	}
-	f.written += int64(n)
-	if f.written-f.flushed >= writebackBytes {
-		f.writeback.Wait()
-		offset, size := f.flushed, f.written-f.flushed
-		f.writeback.Go(func() { startWriteback(f.data, offset, size) })
-		f.flushed = f.written
-	}
+	f.writeback.add(f.data, n)
 	return n, writeError(f.shown, err)
 }
 
 // finish closes the files, unless it has done so.
 func (f *diskFile) finish(durable bool) (err error) {
-	f.writeback.Wait()
+	err = f.writeback.wait()
 	if f.sums != nil {
-		err = f.summer.finish()
+		err = errors.Join(err, f.summer.finish())
 	}
 	for _, file := range []*os.File{f.data, f.sums} {
 		if file != nil && durable && err == nil {
