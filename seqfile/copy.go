@@ -10,8 +10,8 @@ func (w *RawWriter) CopyFrom(r *RawReader) (count int64, err error) {
 	if key.Class() != w.header.KeyClass || value.Class() != w.header.ValueClass {
 		return 0, fmt.Errorf("cannot copy records of %s and %s into a file of %s and %s", key, value, w.header.KeyClass, w.header.ValueClass)
 	}
-	verbatim := w.queue != nil && r.form.compression == w.form.compression && r.header.CodecClass == w.header.CodecClass &&
-		w.form.key.accepts(r.form.key) && w.form.value.accepts(r.form.value) && r.form.limit <= w.form.limit
+	checked := w.form.key.accepts(r.form.key) && w.form.value.accepts(r.form.value) && r.form.limit <= w.form.limit
+	verbatim := checked && w.queue != nil && r.form.compression == w.form.compression && r.header.CodecClass == w.header.CodecClass
 	for {
 		if verbatim && !r.cursor.more() && r.err == nil && !r.inBlock() && r.nextChunk() {
 			count += w.copyChunk(r)
@@ -27,7 +27,26 @@ func (w *RawWriter) CopyFrom(r *RawReader) (count int64, err error) {
 			return count, err
 		}
 		count++
+		if checked && w.queue != nil {
+			count += w.copyBatch(&r.cursor)
+		}
+		if w.err != nil {
+			return count, w.err
+		}
 	}
+}
+
+// copyBatch takes the checked records that a cursor has left, and cuts blocks where Write would.
+// It leaves them to Write if a block could reach the size limit.
+func (w *RawWriter) copyBatch(c *cursor) int64 {
+	first := c.index
+	for c.more() && w.err == nil && w.blockBytes <= w.form.limit-c.Size() {
+		w.chunk.addFrom(c, w.blockBytes, w.blockCount)
+		if w.chunk.Size() >= w.blockBytes || w.chunk.Len() >= w.blockCount {
+			w.submit()
+		}
+	}
+	return int64(c.index - first)
 }
 
 // accepts reports whether every value that another checker passes, passes this one.
