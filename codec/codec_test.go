@@ -199,3 +199,8 @@ func Example() {
 	fmt.Printf("%q %v\n", text, err)
 	// Output: "hello\n" <nil>
 }
+
+func TestABlockCannotClaimMoreThanItsBytesHold(t *testing.T) {
+	_, err := codec.Snappy.Decode(nil, []byte("\x00\x10\x00\x00\x00\x00\x00\x03\x01\x00a"), codec.DefaultLimit)
+	require.ErrorContains(t, err, "claims 1048576 bytes")
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seqtool/seqtool/codec"
 	"github.com/seqtool/seqtool/internal/fixture"
+	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/runner"
 )
 
@@ -27,4 +28,15 @@ func TestTheSizeLimitReachesEveryStep(t *testing.T) {
 	require.NoError(t, err)
 	_, err = Step(c, grow)
 	require.ErrorIs(t, err, codec.ErrTooLarge)
+}
+
+func TestMapFilesStayUnlessAFlagNamesAFormat(t *testing.T) {
+	for flag, want := range map[string]bool{"--codec=zlib": true, "--to=seq": false, "--to=mapfile": true} {
+		c := &Chain{ctx: t.Context()}
+		require.NoError(t, c.newFlagSet().Parse([]string{flag}))
+		output := runner.Output{MapFiles: true}
+		output.Format = &records.SeqFormat{}
+		require.NoError(t, c.applyOutputFlags(&output))
+		require.Equal(t, want, output.MapFiles, flag)
+	}
 }

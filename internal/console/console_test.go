@@ -1,10 +1,13 @@
 package console
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestEscape(t *testing.T) {
@@ -22,4 +25,20 @@ func TestChartsAndBarsFit(t *testing.T) {
 	}
 	assert.Equal(t, "a  ██████████  80%\nb  ██▌          9%\n", chart([]Bar{{"a", 8, []string{"80%"}}, bars[1]}, 18))
 	assert.Equal(t, "map ██░░░░░░  25%", progressLine("map", 1, 4, 17))
+}
+
+func TestABarIsDrawnAndThenCleared(t *testing.T) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
+	require.NoError(t, err)
+	defer file.Close()
+	stderr := os.Stderr
+	os.Stderr = file
+	defer func() { os.Stderr = stderr }()
+
+	var p Progress
+	p.draw("sort 50%")
+	p.draw("")
+	drawn, err := os.ReadFile(file.Name())
+	require.NoError(t, err)
+	assert.Regexp(t, `^\rsort 50%\r {8,}\r$`, string(drawn))
 }

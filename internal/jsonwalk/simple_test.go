@@ -13,6 +13,13 @@ func TestUsualRecordsAreSimple(t *testing.T) {
 	require.Equal(t, []string{"-12", `"many words, 数据"`}, []string{string(key), string(value)})
 }
 
+func TestOtherMembersAreNotSimple(t *testing.T) {
+	for _, json := range []string{`{"key":1,"other":2}`, `{"kex":1,"value":2}`, `{"key":1,"v":2}`, `{"key":1,`, `{"key":1,"value":2,"more":3}`} {
+		_, _, ok := SimpleRecord([]byte(json))
+		require.False(t, ok, json)
+	}
+}
+
 func FuzzShortcutsAgreeWithTheLibrary(f *testing.F) {
 	for _, value := range []string{`0`, `01`, `-`, `1.5`, `"a long text\n"`, "\"a long \x1f text\"", "\"a long \xff\"", `"é"`, `"open`, `"a"}`} {
 		f.Add([]byte(`{"key":"k","value":` + value + `}`))

@@ -3,6 +3,7 @@
 package hdfs_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -147,4 +149,19 @@ func TestAnOutputThatAKilledCommitMovedAsideComesBack(t *testing.T) {
 	_, err := fsys.NewStage(t.Context(), url+"/out", vfs.CreateOptions{})
 	require.ErrorIs(t, err, fs.ErrExist)
 	assert.Equal(t, map[string]string{"out/part-r-00000": "old", scratch + "/alive/new/part-r-00000": "new"}, fixture.Tree(t, root))
+}
+
+func TestANameNodeThatNeverAnsweredIsNotWaitedFor(t *testing.T) {
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		requests.Add(1)
+		panic(http.ErrAbortHandler)
+	}))
+	defer server.Close()
+	t.Setenv("HADOOP_CONF_DIR", t.TempDir())
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	defer cancel()
+	_, err := hdfs.New().Stat(ctx, "webhdfs://"+server.Listener.Addr().String()+"/f")
+	require.ErrorContains(t, err, "no name node answers")
+	assert.EqualValues(t, 1, requests.Load())
 }

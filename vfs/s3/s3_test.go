@@ -164,3 +164,37 @@ func TestKeysThatAreNoPaths(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, matches, 2, "a file and a directory")
 }
+
+func TestTheSecondFileOfAListingFetchesThoseThatFollow(t *testing.T) {
+	fetched := make(chan string, 10)
+	fsys := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Query().Has("prefix"):
+			const entry = "<Contents><Key>d/%d</Key><Size>1</Size></Contents>"
+			fmt.Fprintf(w, "<ListBucketResult>"+strings.Repeat(entry, 3)+"</ListBucketResult>", 1, 2, 3)
+		case r.Method == http.MethodGet:
+			fetched <- vfs.Base(r.URL.Path)
+			http.ServeContent(w, r, "", time.Time{}, strings.NewReader("x"))
+		default:
+			w.WriteHeader(http.StatusNotFound)
+		}
+	})
+	_, err := fsys.List(t.Context(), "s3://b/d")
+	require.NoError(t, err)
+	read := func(name string) {
+		file, err := fsys.Open(t.Context(), "s3://b/d/"+name)
+		require.NoError(t, err)
+		defer file.Close()
+		content, err := io.ReadAll(file)
+		require.NoError(t, err)
+		assert.Equal(t, "x", string(content))
+	}
+	read("1")
+	assert.Equal(t, "1", <-fetched)
+	assert.Empty(t, fetched)
+	read("2")
+	require.Eventually(t, func() bool { return len(fetched) == 2 }, 30*time.Second, time.Millisecond)
+	read("3")
+	assert.ElementsMatch(t, []string{"2", "3"}, []string{<-fetched, <-fetched})
+	assert.Empty(t, fetched, "a file is fetched once")
+}
