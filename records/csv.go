@@ -22,7 +22,7 @@ import (
 // Reading skips a row of empty cells, since spreadsheets leave such rows. So a record
 // that is null in every column is written with "" in one, which is null again unless it is text.
 type CSVFormat struct {
-	// KeepFormulas turns that off.
+	// KeepFormulas turns the apostrophes off.
 	KeepFormulas bool
 	// Guarded, if it is set, counts the cells that got an apostrophe.
 	Guarded *atomic.Int64
@@ -73,7 +73,7 @@ func (f *CSVFormat) Create(dst io.Writer, key, value *writable.Type, _ WriteOpti
 		return func(dst, key, value []byte) ([]byte, error) {
 			sink.start(dst)
 			err := decode(key, value)
-			if sink.isEmptyRow(table.Row.Fields) {
+			if err == nil && sink.isEmptyRow(table.Row.Fields) {
 				sink.markNullRow(table.Row.Fields)
 			}
 			return sink.end(), err

@@ -175,7 +175,8 @@ func (r *RawReader) scanPlain() bool {
 		return false
 	}
 	frames := r.win.Bytes()
-	ends, at := r.scanCommon(frames, slices.Grow(r.ends[:0], min(len(frames)/recordPrefix, plainRecords)))
+	r.ends = slices.Grow(r.ends[:0], min(len(frames)/recordPrefix, plainRecords))
+	ends, at := r.scanCommon(frames, r.ends)
 	for len(frames)-at >= recordPrefix && len(ends) < plainRecords {
 		total, keyLength := recordLengths(frames[at:])
 		keyEnd, valueEnd := at+recordPrefix+keyLength, at+recordPrefix+total

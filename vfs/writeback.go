@@ -35,9 +35,10 @@ func (w *writeback) add(file *os.File, bytes int) {
 	w.start.Go(func() { startWriteback(file, offset, size) })
 	w.started = w.written
 
-	if w.written-w.synced < syncBytes || w.syncing.Swap(true) {
+	if w.written-w.synced < syncBytes || w.syncing.Load() {
 		return
 	}
+	w.syncing.Store(true)
 	w.synced = w.written
 	w.sync.Go(func() {
 		w.err = cmp.Or(w.err, file.Sync())
