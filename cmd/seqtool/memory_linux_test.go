@@ -36,6 +36,8 @@ func TestParquetKeepsItsMemoryWithLongValues(t *testing.T) {
 	assert.LessOrEqual(t, peakMiB(t, seqtool, "convert", "long.tsv", "-o", "long.parquet"), 256)
 	assert.LessOrEqual(t, peakMiB(t, seqtool, "convert", "long.parquet", "-o", "long.seq"), 256)
 
+	assert.LessOrEqual(t, peakMiB(t, seqtool, "convert", "long.seq", "--each", "--to", "parquet", "-o", "lake"), 256)
+
 	writeNoise(t, "short.tsv", 30_000, 10<<10)
 	assert.LessOrEqual(t, peakMiB(t, seqtool, "sort", "short.tsv", "--reducers", "8", "--to", "parquet", "-o", "sorted"), 256+64)
 }

@@ -129,6 +129,11 @@ func (f *Form) Prepare(in *flags.Input, name string) {
 	if format.Traits().Table {
 		in.AddPartitions()
 	}
+	LimitReaders(in, format)
+}
+
+// LimitReaders keeps an input's workers within the memory that an output's format leaves them.
+func LimitReaders(in *flags.Input, format records.OutputFormat) {
 	if format == Parquet && in.Concurrency == 0 {
 		in.Concurrency = parquetWorkers()
 	}

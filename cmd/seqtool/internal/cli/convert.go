@@ -130,6 +130,8 @@ func (c *convert) convertEach(p *pass, paths []string) error {
 	if err := c.output.RequireFolder(); err != nil {
 		return err
 	}
+	format, _ := c.form.Choose("", records.Seq)
+	form.LimitReaders(&c.input, format)
 	partitions := c.input.Partitions
 	c.input.Partitions = nil
 	inputs, err := p.resolve(paths, c.output.Path, c.input.ReadOptions)
@@ -145,7 +147,6 @@ func (c *convert) convertEach(p *pass, paths []string) error {
 	if inputs.Schema.Header == nil {
 		inputs.Read.Like = nil // each table has its own columns
 	}
-	format, _ := c.form.Choose("", records.Seq)
 	first, err := c.form.Options(format, nil, &c.input, inputs.Schema)
 	if err != nil {
 		return err
