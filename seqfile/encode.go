@@ -27,6 +27,9 @@ func (b *chunk) encodeBlock(f *form) error {
 	}
 	b.stored = writable.AppendVLong(b.stored, int64(len(b.ends)))
 	for _, section := range [...][]byte{b.keyLengths, b.keys, b.valueLengths, b.values} {
+		// The plain length stands in for the stored one. Most often it is as wide, and nothing has to move.
+		lengthAt := len(b.stored)
+		b.stored = writable.AppendVLong(b.stored, int64(len(section)))
 		start := len(b.stored)
 		stored, err := f.codec.Encode(b.stored, section)
 		if err != nil {
@@ -36,7 +39,7 @@ func (b *chunk) encodeBlock(f *form) error {
 			return errStoredSize
 		}
 		var room [maxVIntBytes]byte
-		b.stored = slices.Insert(stored, start, writable.AppendVLong(room[:0], int64(len(stored)-start))...)
+		b.stored = slices.Replace(stored, lengthAt, start, writable.AppendVLong(room[:0], int64(len(stored)-start))...)
 	}
 	return nil
 }

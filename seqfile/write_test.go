@@ -136,6 +136,17 @@ func TestWriterRefusals(t *testing.T) {
 	require.ErrorContains(t, w.Close(), "own sync marker")
 }
 
+func TestALargeBlockMayNotHoldTheMarker(t *testing.T) {
+	marker := seqfile.SyncFrom("x")
+	value := make([]byte, 500_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(value) // it never fails
+	copy(value[1000:], marker[:])
+	w, err := seqfile.NewRawWriter(io.Discard, custom, custom, seqfile.WriterOptions{Codec: codec.Snappy, Sync: marker})
+	require.NoError(t, err)
+	require.NoError(t, w.Write(nil, value))
+	require.ErrorContains(t, w.Close(), "own sync marker")
+}
+
 func TestCopyKeepsCompressedBytes(t *testing.T) {
 	fast, err := codec.Zlib.WithLevel(1)
 	require.NoError(t, err)

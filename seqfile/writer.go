@@ -199,15 +199,20 @@ func (w *RawWriter) flushIfFull() error {
 }
 
 func (w *RawWriter) flush() error {
-	if w.err == nil && w.guardMarker && bytes.Count(w.out, w.header.Sync[:]) > w.markers {
-		w.err = errors.New("a record holds the file's own sync marker, which would break its splits")
-	}
-	if w.err == nil && len(w.out) > 0 {
-		_, w.err = w.dst.Write(w.out)
-	}
-	w.flushed += int64(len(w.out))
+	w.send(w.out, w.markers)
 	w.out, w.markers = reuse(w.out), 0
 	return w.err
+}
+
+// send writes the file's next bytes, in which the marker belongs some number of times.
+func (w *RawWriter) send(data []byte, markers int) {
+	if w.err == nil && w.guardMarker && bytes.Count(data, w.header.Sync[:]) > markers {
+		w.err = errors.New("a record holds the file's own sync marker, which would break its splits")
+	}
+	if w.err == nil && len(data) > 0 {
+		_, w.err = w.dst.Write(data)
+	}
+	w.flushed += int64(len(data))
 }
 
 // submit hands the chunk to the workers and makes room for the next.
@@ -249,8 +254,8 @@ func (w *RawWriter) collect() {
 // writeFrames writes a block without its sync, or any number of records.
 func (w *RawWriter) writeFrames(frames []byte) {
 	if w.form.compression == Block {
-		w.appendSync()
-		w.out, frames = append(w.out, frames...), nil
+		w.writeBlock(frames)
+		return
 	}
 	for len(frames) > 0 {
 		total, keySize := recordLengths(frames)
@@ -259,4 +264,15 @@ func (w *RawWriter) writeFrames(frames []byte) {
 		w.out, frames = append(w.out, frames[:recordPrefix+total]...), frames[recordPrefix+total:]
 	}
 	_ = w.flushIfFull() // it sticks
+}
+
+func (w *RawWriter) writeBlock(block []byte) {
+	w.appendSync()
+	if len(block) < flushBytes {
+		w.out = append(w.out, block...)
+		_ = w.flushIfFull() // it sticks
+		return
+	}
+	_ = w.flush() // it sticks
+	w.send(block, 0)
 }
