@@ -12,9 +12,9 @@ import (
 
 	"github.com/anchore/go-lzo"
 	"github.com/golang/snappy"
-	"github.com/klauspost/compress/s2"
 	"github.com/pierrec/lz4/v4"
 
+	"github.com/seqtool/seqtool/internal/fastsnappy"
 	"github.com/seqtool/seqtool/internal/pipeline"
 )
 
@@ -41,9 +41,7 @@ var snappyBlocks = &blocks{
 	maxInput: 218422,
 	maxRatio: 32,
 	compress: func(dst, src []byte) ([]byte, error) {
-		// This writes the same format half again as fast. Its decoder is more lenient, so that is not used.
-		dst = slices.Grow(dst, s2.MaxEncodedLen(len(src)))
-		return dst[:len(dst)+len(s2.EncodeSnappy(dst[len(dst):cap(dst)], src))], nil
+		return fastsnappy.Append(dst, src), nil
 	},
 	decompress: func(room, src []byte) (int, error) {
 		if n, err := snappy.DecodedLen(src); err != nil || n > len(room) {
@@ -82,8 +80,9 @@ func (b *blocks) encode(dst, src []byte) (_ []byte, err error) {
 	if len(src) == 0 {
 		return append(dst, 0, 0, 0, 0), nil
 	}
-	for len(src) > 0 && err == nil {
-		n := min(len(src), b.maxInput)
+	// Chunks are of one size, because a short last one is slower for each byte and compresses less.
+	for left := (len(src) + b.maxInput - 1) / b.maxInput; left > 0 && err == nil; left-- {
+		n := (len(src) + left - 1) / left
 		dst = append(binary.BigEndian.AppendUint32(dst, uint32(n)), 0, 0, 0, 0)
 		start := len(dst)
 		dst, err = b.compress(dst, src[:n])

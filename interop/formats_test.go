@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,7 +69,11 @@ func datasets() map[string]dataset {
 			nulls.records = append(nulls.records, [2][]byte{key, nil})
 		}
 	}
-	return map[string]dataset{"mixed": mixed, "nulls": nulls, "empty": {key: writable.TextType, value: writable.TextType}}
+	words := dataset{key: writable.NullType, value: writable.BytesType}
+	for line := range slices.Chunk(fixture.Words(500_000), 100_000) {
+		words.records = append(words.records, [2][]byte{nil, bytesOf(line)})
+	}
+	return map[string]dataset{"mixed": mixed, "nulls": nulls, "words": words, "empty": {key: writable.TextType, value: writable.TextType}}
 }
 
 func (d dataset) hex() (lines []byte) {

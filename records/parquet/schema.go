@@ -9,11 +9,11 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/klauspost/compress/s2"
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 
 	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/internal/fastsnappy"
 	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/writable/datum"
 )
@@ -199,7 +199,7 @@ func (c streamCodec) Encode(dst, src []byte) ([]byte, error) { return c.ours.Enc
 type fastSnappy struct{ compress.Codec }
 
 func (fastSnappy) Encode(dst, src []byte) ([]byte, error) {
-	return s2.EncodeSnappy(dst[:cap(dst)], src), nil
+	return fastsnappy.Append(dst[:0], src), nil
 }
 
 func (f *Format) compression(c *codec.Codec) (compress.Codec, error) {

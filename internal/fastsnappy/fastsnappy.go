@@ -1,0 +1,59 @@
+// Package fastsnappy compresses to Snappy's raw format, with the encoder that is fastest for the input.
+package fastsnappy
+
+import (
+	"slices"
+
+	"github.com/klauspost/compress/s2"
+)
+
+// Append appends src as one Snappy block. The bytes depend only on src and on the kind of processor.
+func Append(dst, src []byte) []byte {
+	if canUseAnchors && suitsAnchors(dst[len(dst):], src) {
+		return appendAnchored(dst, src)
+	}
+	return appendGeneral(dst, src)
+}
+
+// appendGeneral is half again as fast as golang/snappy, and about as small.
+func appendGeneral(dst, src []byte) []byte {
+	dst = slices.Grow(dst, s2.MaxEncodedLen(len(src)))
+	block := s2.EncodeSnappy(dst[len(dst):cap(dst)], src)
+	return dst[:len(dst)+len(block)]
+}
+
+const (
+	// minAnchoredBytes keeps the cost of the sample small.
+	minAnchoredBytes = 32 << 10
+	sampleBytes      = 2 << 10
+)
+
+// suitsAnchors reports whether src is words. Anchors miss many of the short matches in numbers
+// and in a small alphabet, and the general encoder is faster where matches are long or absent.
+func suitsAnchors(scratch, src []byte) bool {
+	if len(src) < minAnchoredBytes || !mostlyLetters(src) {
+		return false
+	}
+	sample := src[len(src)/2:][:sampleBytes]
+	scratch = appendGeneral(scratch[:0], sample)
+	general := len(scratch)
+	if general >= sampleBytes || general < sampleBytes*3/5 {
+		return false
+	}
+	// On words, a sample this short comes out up to a fifth larger where the whole comes out even.
+	return len(appendAnchored(scratch[:0], sample)) <= general+general/5
+}
+
+// mostlyLetters reports whether three in five bytes are ASCII letters, going by a few hundred from all over src.
+func mostlyLetters(src []byte) bool {
+	const stride = 499 // a prime, so as not to fall in step with records of one size
+	letters, seen := 0, 0
+	for i := 0; i < len(src); i += stride {
+		lower := src[i] | 0x20
+		if lower-'a' <= 'z'-'a' {
+			letters++
+		}
+		seen++
+	}
+	return 5*letters >= 3*seen
+}
