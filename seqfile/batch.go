@@ -64,6 +64,13 @@ func (b *Batch) Reset() {
 	*b = Batch{keys: reuse(b.keys), values: reuse(b.values), ends: b.ends[:0], offsets: b.offsets[:0]}
 }
 
+// growLike gives a new batch a little more room than another has used. Growing step by step would leave garbage.
+func (b *Batch) growLike(other *Batch) {
+	b.keys = make([]byte, 0, len(other.keys)*9/8)
+	b.values = make([]byte, 0, len(other.values)*9/8)
+	b.ends = make([]end, 0, len(other.ends)*9/8)
+}
+
 // Add appends a copy of a record, after Reset. A batch holds less than 4 GiB.
 func (b *Batch) Add(key, value []byte, offset int64) {
 	b.add(key, value)
