@@ -83,37 +83,6 @@ func (b *Batch) add(key, value []byte) {
 	b.ends = append(b.ends, end{uint32(len(b.keys)), uint32(len(b.values))})
 }
 
-// addFrom appends a cursor's records until the batch has reached a size or a count.
-func (b *Batch) addFrom(c *cursor, size, count int) {
-	keys, values, ends := b.keys, b.values, b.ends
-	from := c.at
-	for _, to := range c.ends[c.index:] {
-		if len(keys)+len(values) >= size || len(ends) >= count {
-			break
-		}
-		if c.framed {
-			from = end{from.value + recordPrefix, to.key}
-		}
-		keys = appendShort(keys, c.keys[from.key:], int(to.key-from.key), 16)
-		values = appendShort(values, c.values[from.value:], int(to.value-from.value), 64)
-		ends = append(ends, end{uint32(len(keys)), uint32(len(values))})
-		from = to
-	}
-	c.index += len(ends) - len(b.ends)
-	c.at = from
-	b.keys, b.values, b.ends = keys, values, ends
-}
-
-// appendShort appends src[:n]. Where there is room it copies a whole stride,
-// because a copy of varying length costs a mispredicted branch.
-func appendShort(dst, src []byte, n, stride int) []byte {
-	if n > stride || len(src) < stride || cap(dst)-len(dst) < stride {
-		return append(dst, src[:n]...)
-	}
-	copy(dst[len(dst):len(dst)+stride], src[:stride])
-	return dst[:len(dst)+n]
-}
-
 // Copy replaces the records with a copy of another batch's.
 func (b *Batch) Copy(src *Batch) {
 	b.Reset()

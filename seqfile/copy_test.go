@@ -3,6 +3,7 @@ package seqfile_test
 import (
 	"bytes"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -50,4 +51,20 @@ func TestCopyingGivesTheBytesOfWritingEachRecord(t *testing.T) {
 			assert.True(t, bytes.Equal(build(to, writeEach), copied), "from %v to %+v", from, to)
 		}
 	}
+}
+
+func TestCopyingEndsABlockOfTinyRecordsWhereWritingDoes(t *testing.T) {
+	o := seqfile.WriterOptions{Codec: codec.Snappy, BlockBytes: 4 << 20, Sync: seqfile.SyncFrom("copy")}
+	records := slices.Repeat([][2][]byte{{{1}, nil}}, 1<<20+100)
+	plain := write(t, seqfile.WriterOptions{Compression: seqfile.None}, writable.VIntType, writable.NullType, records)
+	r, err := seqfile.NewRawReader(bytes.NewReader(plain), seqfile.ReaderOptions{})
+	require.NoError(t, err)
+	var copied bytes.Buffer
+	w, err := seqfile.NewRawWriter(&copied, writable.VIntType, writable.NullType, o)
+	require.NoError(t, err)
+	_, err = w.CopyFrom(r)
+	require.NoError(t, err)
+	require.NoError(t, w.Close())
+	assert.Equal(t, 3, bytes.Count(copied.Bytes(), o.Sync[:]), "the header and two blocks")
+	assert.True(t, bytes.Equal(write(t, o, writable.VIntType, writable.NullType, records), copied.Bytes()))
 }

@@ -19,12 +19,7 @@ func (b *chunk) encode(f *form) error {
 }
 
 func (b *chunk) encodeBlock(f *form) error {
-	var from end
-	for _, to := range b.ends {
-		b.keyLengths = writable.AppendVLong(b.keyLengths, int64(to.key-from.key))
-		b.valueLengths = writable.AppendVLong(b.valueLengths, int64(to.value-from.value))
-		from = to
-	}
+	b.encodeLengths()
 	b.stored = writable.AppendVLong(b.stored, int64(len(b.ends)))
 	for _, section := range [...][]byte{b.keyLengths, b.keys, b.valueLengths, b.values} {
 		// The plain length stands in for the stored one. Most often it is as wide, and nothing has to move.
@@ -42,6 +37,31 @@ func (b *chunk) encodeBlock(f *form) error {
 		b.stored = slices.Replace(stored, lengthAt, start, writable.AppendVLong(room[:0], int64(len(stored)-start))...)
 	}
 	return nil
+}
+
+// encodeLengths fills a block's two sections of lengths.
+func (b *chunk) encodeLengths() {
+	keys := slices.Grow(b.keyLengths, len(b.ends))[:len(b.ends)]
+	values := slices.Grow(b.valueLengths, len(b.ends))[:len(b.ends)]
+	// While each length takes one byte, the loop calls nothing.
+	var from end
+	short := 0
+	for _, to := range b.ends {
+		key, value := to.key-from.key, to.value-from.value
+		if key|value > math.MaxInt8 {
+			break
+		}
+		keys[short], values[short] = byte(key), byte(value)
+		from = to
+		short++
+	}
+	keys, values = keys[:short], values[:short]
+	for _, to := range b.ends[short:] {
+		keys = writable.AppendVLong(keys, int64(to.key-from.key))
+		values = writable.AppendVLong(values, int64(to.value-from.value))
+		from = to
+	}
+	b.keyLengths, b.valueLengths = keys, values
 }
 
 func (b *chunk) encodeRecords(f *form) (err error) {
