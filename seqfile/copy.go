@@ -43,10 +43,19 @@ func (w *RawWriter) copyBatch(c *cursor) int64 {
 	for c.more() && w.err == nil && w.blockBytes <= w.form.limit-c.Size() {
 		w.chunk.addFrom(c, w.blockBytes, w.blockCount)
 		if w.chunk.Size() >= w.blockBytes || w.chunk.Len() >= w.blockCount {
-			w.submit()
+			w.submitAndGrow()
 		}
 	}
 	return int64(c.index - first)
+}
+
+// submitAndGrow is submit in the midst of a copy, where the next chunk will most likely be filled too.
+func (w *RawWriter) submitAndGrow() {
+	full := w.chunk.Batch
+	w.submit()
+	if cap(w.chunk.ends) == 0 && full.Size() <= keptBytes/2 {
+		w.chunk.growLike(&full)
+	}
 }
 
 // accepts reports whether every value that another checker passes, passes this one.

@@ -221,15 +221,13 @@ func (w *RawWriter) submit() {
 		return
 	}
 	size := w.chunk.Size()
-	full := w.chunk.Batch
+
 	w.queue.Submit()
 	for w.queue.Full() || w.queue.Len()*size > inFlightBytes {
 		w.collect()
 	}
 	w.chunk = w.queue.Next()
-	if cap(w.chunk.ends) == 0 && size >= w.blockBytes && size <= keptBytes/2 {
-		w.chunk.growLike(&full)
-	}
+
 }
 
 func (w *RawWriter) drain() {
