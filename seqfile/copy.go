@@ -71,11 +71,8 @@ const tinyBlockBytes = 32 << 10
 func (w *RawWriter) copyChunk(r *RawReader) int64 {
 	b := r.chunk
 	frames := b.stored[b.Offset(0)-b.at : b.done]
-	if w.form.compression == Block {
-		if b.Size() < min(tinyBlockBytes, w.blockBytes) {
-			return 0
-		}
-		frames = frames[syncSize:]
+	if w.form.compression == Block && b.Size() < min(tinyBlockBytes, w.blockBytes) {
+		return 0
 	}
 	w.drain()
 	w.writeFrames(frames)

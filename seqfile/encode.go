@@ -20,6 +20,7 @@ func (b *chunk) encode(f *form) error {
 
 func (b *chunk) encodeBlock(f *form) error {
 	b.encodeLengths()
+	b.stored = append(b.stored, make([]byte, syncSize)...) // for the writer to fill in
 	b.stored = writable.AppendVLong(b.stored, int64(len(b.ends)))
 	for _, section := range [...][]byte{b.keyLengths, b.keys, b.valueLengths, b.values} {
 		// The plain length stands in for the stored one. Most often it is as wide, and nothing has to move.

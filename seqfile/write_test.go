@@ -136,6 +136,35 @@ func TestWriterRefusals(t *testing.T) {
 	require.ErrorContains(t, w.Close(), "own sync marker")
 }
 
+// A wholeFile checks after every write that it is a complete SequenceFile.
+type wholeFile struct {
+	t      *testing.T
+	data   []byte
+	writes int
+}
+
+func (f *wholeFile) Write(p []byte) (int, error) {
+	f.data = append(f.data, p...)
+	f.writes++
+	r, err := seqfile.NewRawReader(bytes.NewReader(f.data), seqfile.ReaderOptions{})
+	require.NoError(f.t, err)
+	for r.Next() {
+	}
+	require.NoError(f.t, r.Close())
+	return len(p), nil
+}
+
+func TestNoWriteEndsInsideABlock(t *testing.T) {
+	file := &wholeFile{t: t}
+	w, err := seqfile.NewRawWriter(file, custom, custom, seqfile.WriterOptions{Codec: codec.Snappy, BlockBytes: 1})
+	require.NoError(t, err)
+	for _, size := range []int{10, 500_000, 500_000, 10} {
+		require.NoError(t, w.Write(nil, fixture.Words(size)))
+	}
+	require.NoError(t, w.Close())
+	assert.Greater(t, file.writes, 2)
+}
+
 func TestALargeBlockMayNotHoldTheMarker(t *testing.T) {
 	marker := seqfile.SyncFrom("x")
 	value := make([]byte, 500_000)

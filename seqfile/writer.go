@@ -253,7 +253,7 @@ func (w *RawWriter) collect() {
 	b.reset(0)
 }
 
-// writeFrames writes a block without its sync, or any number of records.
+// writeFrames writes a block, or any number of records.
 func (w *RawWriter) writeFrames(frames []byte) {
 	if w.form.compression == Block {
 		w.writeBlock(frames)
@@ -268,13 +268,16 @@ func (w *RawWriter) writeFrames(frames []byte) {
 	_ = w.flushIfFull() // it sticks
 }
 
+// writeBlock puts this file's sync at the start of a block, in place. A write never ends inside a block.
 func (w *RawWriter) writeBlock(block []byte) {
-	w.appendSync()
+	copy(block, syncEscape)
+	copy(block[len(syncEscape):], w.header.Sync[:])
 	if len(block) < flushBytes {
 		w.out = append(w.out, block...)
+		w.markers++
 		_ = w.flushIfFull() // it sticks
 		return
 	}
 	_ = w.flush() // it sticks
-	w.send(block, 0)
+	w.send(block, 1)
 }
