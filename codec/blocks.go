@@ -44,6 +44,7 @@ var snappyBlocks = &blocks{
 		return fastsnappy.Append(dst, src), nil
 	},
 	decompress: func(room, src []byte) (int, error) {
+		// The decoder of s2 takes more than Snappy's format allows, and so would pass some damage.
 		if n, err := snappy.DecodedLen(src); err != nil || n > len(room) {
 			return 0, snappy.ErrCorrupt
 		}

@@ -221,13 +221,11 @@ func (w *RawWriter) submit() {
 		return
 	}
 	size := w.chunk.Size()
-
 	w.queue.Submit()
 	for w.queue.Full() || w.queue.Len()*size > inFlightBytes {
 		w.collect()
 	}
 	w.chunk = w.queue.Next()
-
 }
 
 func (w *RawWriter) drain() {

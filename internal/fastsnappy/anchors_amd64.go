@@ -13,9 +13,9 @@ import (
 // An ordinary Snappy encoder looks up every position, and on words most of its time goes to mispredicted
 // branches. This one looks up only anchors: strings of hashedBytes whose first byte is their least. A repeat
 // has the same anchors as its original, and a space makes one of each word. The work is split into
-// passes that do not branch on the data.
+// passes, which branch on the data only for a long literal or match.
 
-var canUseAnchors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+var canUseAnchors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasLZCNT && cpu.X86.HasPOPCNT
 
 const (
 	// hashedBytes is the length of the strings that are looked up.
@@ -42,7 +42,7 @@ type anchorEncoder struct {
 	anchors [windowBytes + 8]uint16
 	offsets [windowBytes + 8]uint32 // of each anchor
 	hits    [windowBytes + 8]hit
-	// differences has a bit for each byte of a hit's step that does not match.
+	// differences has, for each hit, a bit for each byte that does not match. The lowest is lookBack bytes before the anchor.
 	differences [windowBytes]uint32
 }
 

@@ -198,7 +198,7 @@ match:
 	JA   longerLiteral
 
 literal:
-	// An empty literal takes no room.
+	// The tag is (length-1)<<2. SBB adds its byte to the length, unless the literal is empty.
 	LEAL    -4(DX*4), BX
 	MOVB    BX, (OUT)
 	VMOVDQU (WINDOW)(DONE*1), Y0
@@ -207,7 +207,8 @@ literal:
 	SBBQ    $-1, DX
 	LEAQ    (OUT)(DX*1), NEW_OUT
 
-	// The copy's form of three bytes is in AX, and that of two in CX.
+	// AX is the copy in three bytes:  offset<<8 | (length-1)<<2 | 2.
+	// CX is the copy in two:          offset<<8 | offset>>8<<5 | (length-4)<<2 | 1.
 	MOVQ    END, LENGTH
 	SUBQ    START, LENGTH
 	RORXL   $24, OFFSET, AX
@@ -215,6 +216,8 @@ literal:
 	RORXL   $3, OFFSET, CX
 	ANDL    $0xe0, CX
 	LEAL    -13(AX)(CX*1), CX
+
+	// Two bytes are enough if offset>>7 and length+4 are both below 16. The carry then picks CX, and takes one from the 3.
 	SHRL    $7, OFFSET
 	LEAL    (15-const_maxNearCopy)(LENGTH), BX
 	ORL     OFFSET, BX

@@ -92,8 +92,11 @@ func TestOnlyWordsSuitAnchors(t *testing.T) {
 	needAnchors(t)
 	const size = 200_000
 	random := rand.New(rand.NewPCG(3, 3))
-	var prices, spaced []byte
+	vocabulary := bytes.Fields(fixture.Words(size))
+	pick := func(among int) []byte { return vocabulary[random.IntN(among)] }
+	var prices, spaced, links []byte
 	for i := range size / 8 {
+		links = fmt.Appendf(links, "http://www.%s.com/%s/%s\n", pick(300), pick(len(vocabulary)), pick(len(vocabulary)))
 		prices = fmt.Appendf(prices, "%d,%.2f\n", i, 100*random.Float64())
 		spaced = fmt.Appendf(spaced, "%s ", noise(random, 3+random.IntN(7), "acgt"))
 	}
@@ -101,6 +104,7 @@ func TestOnlyWordsSuitAnchors(t *testing.T) {
 	assert.True(t, suitsAnchors(nil, words))
 	for name, src := range map[string][]byte{
 		"a few words":    words[:minAnchoredBytes-1],
+		"links":          links,
 		"prices":         prices,
 		"spaced bases":   spaced,
 		"one word":       bytes.Repeat([]byte("again "), size/6),

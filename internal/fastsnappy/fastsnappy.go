@@ -25,7 +25,7 @@ func appendGeneral(dst, src []byte) []byte {
 const (
 	// minAnchoredBytes keeps the cost of the sample small.
 	minAnchoredBytes = 32 << 10
-	sampleBytes      = 2 << 10
+	sampleBytes      = 4 << 10
 )
 
 // suitsAnchors reports whether src is words. Anchors miss many of the short matches in numbers
@@ -40,11 +40,11 @@ func suitsAnchors(scratch, src []byte) bool {
 	if general >= sampleBytes || general < sampleBytes*3/5 {
 		return false
 	}
-	// On words, a sample this short comes out up to a fifth larger where the whole comes out even.
-	return len(appendAnchored(scratch[:0], sample)) <= general+general/5
+	// Short matches count for more in a sample. Prose is up to a tenth larger in one, and about 2% as a whole.
+	return len(appendAnchored(scratch[:0], sample)) <= general+general/10
 }
 
-// mostlyLetters reports whether three in five bytes are ASCII letters, going by a few hundred from all over src.
+// mostlyLetters reports whether three in five bytes are ASCII letters, going by some from all over src.
 func mostlyLetters(src []byte) bool {
 	const stride = 499 // a prime, so as not to fall in step with records of one size
 	letters, seen := 0, 0
