@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -378,4 +379,21 @@ func ExampleRawReader() {
 	// com.example.Employee 51 bytes
 	// com.example.Employee 44 bytes
 	// <nil>
+}
+
+func TestAWriterTakesNoMemoryForABlockThatNeverComes(t *testing.T) {
+	value := make([]byte, 2_000_000)
+	w, err := seqfile.NewRawWriter(io.Discard, custom, custom, seqfile.WriterOptions{Codec: codec.Snappy, Concurrency: 2})
+	require.NoError(t, err)
+	var before, after runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	runtime.ReadMemStats(&before)
+	require.NoError(t, w.Write(nil, value))
+	require.NoError(t, w.Flush())
+	runtime.GC()
+	runtime.ReadMemStats(&after)
+	assert.Less(t, int(after.HeapAlloc)-int(before.HeapAlloc), 2*len(value))
+	require.NoError(t, w.Close())
+	runtime.KeepAlive(value)
 }
