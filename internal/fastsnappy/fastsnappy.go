@@ -4,7 +4,7 @@ package fastsnappy
 import (
 	"slices"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/golang/snappy"
 )
 
 // Append appends src as one Snappy block. The bytes depend only on src and on the kind of processor.
@@ -15,10 +15,11 @@ func Append(dst, src []byte) []byte {
 	return appendGeneral(dst, src)
 }
 
-// appendGeneral is half again as fast as golang/snappy, and about as small.
+// appendGeneral has Snappy's own algorithm, and so Hadoop's sizes. That of s2 is often
+// faster, but it passes over short matches, and makes text of numbers 15% larger.
 func appendGeneral(dst, src []byte) []byte {
-	dst = slices.Grow(dst, s2.MaxEncodedLen(len(src)))
-	block := s2.EncodeSnappy(dst[len(dst):cap(dst)], src)
+	dst = slices.Grow(dst, snappy.MaxEncodedLen(len(src)))
+	block := snappy.Encode(dst[len(dst):cap(dst)], src)
 	return dst[:len(dst)+len(block)]
 }
 
@@ -40,8 +41,8 @@ func suitsAnchors(scratch, src []byte) bool {
 	if general >= sampleBytes || general < sampleBytes*3/5 {
 		return false
 	}
-	// Short matches count for more in a sample. Prose is up to a tenth larger in one, and about 2% as a whole.
-	return len(appendAnchored(scratch[:0], sample)) <= general+general/10
+	// Short matches count for more in a sample. Prose is up to a seventh larger in one, and comes out even as a whole.
+	return len(appendAnchored(scratch[:0], sample)) <= general+general/7
 }
 
 // mostlyLetters reports whether three in five bytes are ASCII letters, going by some from all over src.

@@ -3,6 +3,7 @@ package fastsnappy
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -37,8 +38,10 @@ func noise(random *rand.Rand, size int, alphabet string) []byte {
 func TestSizesAreCloseToSnappysOwn(t *testing.T) {
 	const size = 200_000
 	random := rand.New(rand.NewPCG(3, 3))
-	var times []byte
+	var times, numbers, keys []byte
 	for i := range uint64(size / 8) {
+		numbers = fmt.Appendf(numbers, "%d,%d\n", random.IntN(1000), random.IntN(1000))
+		keys = fmt.Appendf(keys, "\x0duser%09d", 3*i)
 		times = binary.LittleEndian.AppendUint64(times, 1_700_000_000_000+1000*i+random.Uint64N(1000))
 	}
 	words := fixture.Words(size)
@@ -47,6 +50,8 @@ func TestSizesAreCloseToSnappysOwn(t *testing.T) {
 		"words, then zeros": slices.Concat(words, make([]byte, size/8)),
 		"words and times":   slices.Concat(times[:size/2], words[:size/10], times[size/2:]),
 		"times":             times,
+		"numbers":           numbers,
+		"keys":              keys,
 		"bases":             noise(random, size, "ACGT"),
 		"noise":             noise(random, size, ""),
 	} {
