@@ -6,10 +6,12 @@ import "slices"
 // and the values each have a loop, because the state of one loop for all would not fit in registers.
 func (b *Batch) addFrom(c *cursor, size, count int) {
 	ends := c.ends[c.index:]
-	ends = ends[:b.addEnds(c, ends[:min(len(ends), count-len(b.ends))], size)]
-	if len(ends) == 0 {
+	ends = ends[:min(len(ends), count-len(b.ends))]
+	taken := b.addEnds(c, ends, size)
+	if taken == 0 {
 		return
 	}
+	ends = ends[:taken]
 	last := ends[len(ends)-1]
 	if c.framed {
 		reached := b.ends[len(b.ends)-1]
@@ -21,7 +23,7 @@ func (b *Batch) addFrom(c *cursor, size, count int) {
 		b.keys = append(b.keys, c.keys[c.at.key:last.key]...)
 		b.values = append(b.values, c.values[c.at.value:last.value]...)
 	}
-	c.index += len(ends)
+	c.index += taken
 	c.at = last
 }
 
@@ -71,7 +73,7 @@ func gatherKeys(dst, frames []byte, ends []end, start uint32) []byte {
 	return dst[:at]
 }
 
-// gatherValues is gatherKeys for the values.
+// gatherValues is gatherKeys for the values. They are two loops because the stride must be a constant.
 func gatherValues(dst, frames []byte, ends []end) []byte {
 	at := len(dst)
 	dst = dst[:cap(dst)]
