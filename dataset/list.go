@@ -127,6 +127,9 @@ func (l *lister) isOutput(file vfs.Info) bool {
 	if l.output == nil || scheme != "" && scheme != "file" {
 		return false
 	}
+	if file.Modified.Before(l.output.ModTime()) { // the output was examined first, and only gets newer
+		return false
+	}
 	stat, err := os.Stat(path)
 	return err == nil && os.SameFile(stat, l.output)
 }
