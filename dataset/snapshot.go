@@ -31,20 +31,32 @@ const (
 // takeSnapshot must be called before the files are read.
 func takeSnapshot(ctx context.Context, fsys vfs.FS, files []vfs.Info) *snapshot {
 	s := &snapshot{fsys: fsys, files: files, tails: map[string][]byte{}}
-	var newest []*vfs.Info
-	for i := range files {
-		if !needsNoCheck(files[i]) {
-			newest = append(newest, &files[i])
-		}
-	}
-	slices.SortFunc(newest, func(a, b *vfs.Info) int { return cmp.Or(b.Modified.Compare(a.Modified), cmp.Compare(a.Path, b.Path)) })
-	for _, file := range newest[:min(len(newest), growingFiles)] {
+	for _, file := range newest(files) {
 		tail, err := s.tail(ctx, *file)
 		if err == nil { // otherwise its reader reports the error
 			s.tails[file.Path] = tail
 		}
 	}
 	return s
+}
+
+// newest returns the files that may grow, newest first.
+func newest(files []vfs.Info) (found []*vfs.Info) {
+	byAge := func(a, b *vfs.Info) int {
+		if !a.Modified.Equal(b.Modified) {
+			return b.Modified.Compare(a.Modified)
+		}
+		return cmp.Compare(a.Path, b.Path)
+	}
+	for i := range slices.Backward(files) { // later names tend to be newer
+		file := &files[i]
+		if needsNoCheck(*file) || len(found) == growingFiles && byAge(file, found[growingFiles-1]) >= 0 {
+			continue
+		}
+		at, _ := slices.BinarySearchFunc(found, file, byAge)
+		found = slices.Insert(found[:min(len(found), growingFiles-1)], at, file)
+	}
+	return found
 }
 
 func needsNoCheck(f vfs.Info) bool { return f.Size < 0 || f.Err != nil || f.Pinned }
