@@ -39,6 +39,13 @@ func IsSeparator(r rune) bool { return r == '/' || r == os.PathSeparator }
 
 // Base returns the last name in a local path or a URL.
 func Base(path string) string {
-	path = strings.TrimRightFunc(path, IsSeparator)
-	return path[strings.LastIndexFunc(path, IsSeparator)+1:]
+	end := len(path)
+	for end > 0 && IsSeparator(rune(path[end-1])) {
+		end--
+	}
+	start := end
+	for start > 0 && !IsSeparator(rune(path[start-1])) {
+		start--
+	}
+	return path[start:end]
 }
