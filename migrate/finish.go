@@ -25,17 +25,17 @@ func (r *resumption) finish() error {
 	r.Read.Changes.Reset()
 	isWhole := len(r.result.Failures) == 0
 	var withRejects []string
-	for _, e := range r.journal.all() {
+	for _, e := range r.journal.entries {
 		r.result.Rejected += e.Rejects
 		(*table.Changes)(r.Read.Changes).Add(e.Changes)
-		_, isThere := r.journal.others[rejectsName(string(e.Unit))]
-		if e.Rejects > 0 && (isThere || !e.Open) { // another run may be redoing it
+		if r.hasRejects(e) {
 			withRejects = append(withRejects, string(e.Unit))
 		}
 		if isWhole && e.Open && slices.ContainsFunc(e.Inputs, r.exists) {
 			isWhole = false
 		}
 	}
+	slices.Sort(withRejects)
 	if err := cmp.Or(r.gatherRejects(r.journal.dir, withRejects), r.journal.merge()); err != nil {
 		return err
 	}
@@ -49,6 +49,15 @@ func (r *resumption) finish() error {
 	}
 	r.result.Marked = err == nil
 	return err
+}
+
+// hasRejects allows for another run that is redoing the unit, and has removed them.
+func (r *resumption) hasRejects(e *entry) bool {
+	if e.Rejects == 0 {
+		return false
+	}
+	_, isThere := r.journal.others[rejectsName(string(e.Unit))]
+	return isThere || !e.Open
 }
 
 func (r *resumption) unmark() error {

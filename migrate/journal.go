@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/seqtool/seqtool/internal/storepath"
@@ -32,8 +33,9 @@ type journal struct {
 	settings map[string]string
 
 	mu       sync.Mutex
-	entries  map[name]*entry // the latest of each unit
-	segments map[string]bool // the paths of those that have been read or written
+	entries  map[name]*entry     // the latest of each unit
+	segments map[string]bool     // the paths of those that have been read or written
+	earlier  []map[string]string // the settings of those that record finished work
 	others   map[string]vfs.Info
 	waiting  []*entry
 
@@ -50,6 +52,9 @@ const (
 	requestsAtOnce = 16
 )
 
+// lineOptions allow for a column's name that is not UTF-8, and for two that are then written alike.
+var lineOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
 // A header is a segment's first line.
 type header struct {
 	Version  int               `json:"version"`
@@ -62,11 +67,11 @@ type entry struct {
 	// Turn rises with each entry of a unit.
 	Turn int64 `json:"turn"`
 	// Open is set while some of the unit's work remains. It claims the names of the unit's files.
-	Open    bool    `json:"open,omitempty"`
+	Open    bool    `json:"open,omitzero"`
 	Inputs  []stamp `json:"inputs"`
 	Outputs []stamp `json:"outputs,omitempty"`
-	Records int64   `json:"records,omitempty"`
-	Rejects int64   `json:"rejects,omitempty"`
+	Records int64   `json:"records,omitzero"`
+	Rejects int64   `json:"rejects,omitzero"`
 	// Changes has the counts of lenient reading.
 	Changes map[string]int64 `json:"changes,omitempty"`
 }
@@ -84,13 +89,26 @@ func (n *name) UnmarshalText(text []byte) error {
 	return err
 }
 
-func openJournal(ctx context.Context, fsys vfs.FS, output string, settings map[string]string) (*journal, error) {
-	j := &journal{ctx: ctx, fsys: fsys, dir: vfs.Join(output, storepath.Journal), settings: settings, entries: map[name]*entry{}, segments: map[string]bool{}}
-	return j, j.refresh()
+func newJournal(ctx context.Context, fsys vfs.FS, output string) *journal {
+	return &journal{ctx: ctx, fsys: fsys, dir: vfs.Join(output, storepath.Journal), entries: map[name]*entry{}, segments: map[string]bool{}}
 }
 
-// refresh reads the segments that are new. It lists them again if another run has merged some meanwhile.
-func (j *journal) refresh() (err error) {
+// refresh reads the segments that are new, and refuses any that was written with other settings.
+func (j *journal) refresh() error {
+	if err := j.load(); err != nil {
+		return err
+	}
+	for _, earlier := range j.earlier {
+		if err := compareSettings(earlier, j.settings); err != nil {
+			return fmt.Errorf("%s: %w", strings.TrimSuffix(j.dir, "/"+storepath.Journal), err)
+		}
+	}
+	j.earlier = nil
+	return nil
+}
+
+// load needs no settings. It lists the segments again if another run has merged some meanwhile.
+func (j *journal) load() (err error) {
 	const tries = 20
 	for range tries {
 		err = j.readNew()
@@ -132,17 +150,17 @@ func (j *journal) read(path string) error {
 	}
 	// A run that has finished nothing binds nobody.
 	if slices.ContainsFunc(entries, func(e *entry) bool { return len(e.Outputs) > 0 }) {
-		if err := compareSettings(head.Settings, j.settings); err != nil {
-			return fmt.Errorf("%s: %w", strings.TrimSuffix(j.dir, "/"+storepath.Journal), err)
-		}
+		j.mu.Lock()
+		j.earlier = append(j.earlier, head.Settings)
+		j.mu.Unlock()
 	}
 	j.note(path, entries)
 	return nil
 }
 
 func decodeSegment(src io.Reader) (head header, entries []*entry, _ error) {
-	lines := json.NewDecoder(src)
-	if err := lines.Decode(&head); err != nil {
+	lines := jsontext.NewDecoder(src, lineOptions)
+	if err := json.UnmarshalDecode(lines, &head); err != nil {
 		return head, nil, err
 	}
 	if head.Version != journalVersion {
@@ -150,7 +168,7 @@ func decodeSegment(src io.Reader) (head header, entries []*entry, _ error) {
 	}
 	for {
 		e := &entry{}
-		err := lines.Decode(e)
+		err := json.UnmarshalDecode(lines, e)
 		if errors.Is(err, io.EOF) {
 			return head, entries, nil
 		}
@@ -207,11 +225,6 @@ func (j *journal) latest(unit string) entry {
 	return entry{Unit: name(unit)}
 }
 
-// all returns the latest entries, in the order of their units.
-func (j *journal) all() []*entry {
-	return slices.SortedFunc(maps.Values(j.entries), func(a, b *entry) int { return strings.Compare(string(a.Unit), string(b.Unit)) })
-}
-
 // add gives entries their next turns, and returns once they are durable. Those that arrive during one write share the next.
 func (j *journal) add(entries ...entry) error {
 	j.mu.Lock()
@@ -238,11 +251,11 @@ func (j *journal) write(entries []*entry) error {
 	path := vfs.Join(j.dir, segmentPrefix+rand.Text())
 	err := vfs.WriteFile(j.fsys, path, vfs.CreateOptions{}, func(dst io.Writer) error {
 		buffer := bufio.NewWriter(dst)
-		lines := json.NewEncoder(buffer)
-		err := lines.Encode(header{journalVersion, j.settings})
+		lines := jsontext.NewEncoder(buffer, lineOptions)
+		err := json.MarshalEncode(lines, header{journalVersion, j.settings})
 		for _, e := range entries {
 			if err == nil {
-				err = lines.Encode(e)
+				err = json.MarshalEncode(lines, e)
 			}
 		}
 		if err != nil {
@@ -262,7 +275,8 @@ func (j *journal) merge() error {
 	if len(old) <= mostSegments {
 		return nil
 	}
-	if err := j.write(j.all()); err != nil {
+	byUnit := func(a, b *entry) int { return strings.Compare(string(a.Unit), string(b.Unit)) }
+	if err := j.write(slices.SortedFunc(maps.Values(j.entries), byUnit)); err != nil {
 		return err
 	}
 	var group errgroup.Group

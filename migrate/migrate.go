@@ -93,6 +93,7 @@ type Result struct {
 
 type migration struct {
 	Options
+	naming
 	ctx    context.Context
 	fsys   vfs.FS
 	output string
@@ -114,7 +115,7 @@ type migration struct {
 // Run converts the files that some paths lead to into a directory, each at its place below those paths.
 // The result is valid after an error too.
 func Run(ctx context.Context, fsys vfs.FS, paths []string, output string, o Options) (Result, error) {
-	m := &migration{Options: o, ctx: ctx, fsys: fsys, output: output, workers: pipeline.Workers(o.Read.Concurrency)}
+	m := &migration{Options: o, naming: namingOf(o), ctx: ctx, fsys: fsys, output: output, workers: pipeline.Workers(o.Read.Concurrency)}
 	m.isShared = o.Unite || o.Write.Traits().Positional
 	m.converting = semaphore.NewWeighted(allBytes)
 	err := m.run(paths)
@@ -128,20 +129,26 @@ func Run(ctx context.Context, fsys vfs.FS, paths []string, output string, o Opti
 }
 
 func (m *migration) run(paths []string) error {
-	if err := m.find(paths); err != nil {
-		return err
+	if m.Resume {
+		return m.resume(paths)
 	}
-	units, err := m.plan()
+	units, err := m.prepare(paths)
 	if err != nil {
 		return err
 	}
-	if err := m.settleSchema(); err != nil {
-		return err
-	}
-	if m.Resume {
-		return m.resume(units)
-	}
 	return m.runStaged(units)
+}
+
+// prepare finds the inputs, their units and their schema. It does not change the output.
+func (m *migration) prepare(paths []string) ([]*unit, error) {
+	if err := m.find(paths); err != nil {
+		return nil, err
+	}
+	units, err := m.plan()
+	if err != nil {
+		return nil, err
+	}
+	return units, m.settleSchema()
 }
 
 // runStaged commits all units at once.

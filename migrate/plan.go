@@ -31,6 +31,8 @@ type unit struct {
 	// existing holds the files that the output had of it when the run started, and isOurs whether they may be replaced.
 	existing []stamp // in the order of their paths
 	isOurs   bool
+	// done is its entry, if an earlier run has finished it.
+	done *entry
 	// isUnrecorded is set if a run was killed between their commit and their entry in the journal.
 	isUnrecorded bool
 }
@@ -95,7 +97,13 @@ func (m *migration) find(paths []string) (err error) {
 // findReadable is [dataset.Find] for work that goes on without some files. It also returns
 // those that cannot be listed, or that [dataset.MarkStrays] marks.
 func findReadable(ctx context.Context, fsys vfs.FS, declared []table.Column, paths ...string) (_ *dataset.Files, failures []dataset.File) {
-	found := slices.Collect(dataset.List(ctx, fsys, paths...))
+	var found []dataset.File
+	for file := range dataset.List(ctx, fsys, paths...) {
+		if len(found) == cap(found) {
+			found = slices.Grow(found, len(found)) // append alone would copy a long list five times over
+		}
+		found = append(found, file)
+	}
 	dataset.MarkStrays(found, declared)
 	all, listed := make([]vfs.Info, 0, len(found)), found[:0]
 	for _, file := range found {
@@ -116,12 +124,8 @@ func (m *migration) plan() (units []*unit, err error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Formats = append(slices.Clip(m.Formats), records.Seq, records.Text, records.JSONL, records.CSV)
-	if m.Write.Format != nil {
-		m.Formats = append(m.Formats, m.Write.Format)
-	}
 	names := make([]string, len(m.places))
-	byName := map[string]*unit{}
+	byName := make(map[string]*unit, len(m.places))
 	for i, place := range m.places {
 		if m.FileBytes > 0 {
 			names[i] = path.Dir(place) + "/"
@@ -168,30 +172,11 @@ func (m *migration) checkPartitions(u *unit) error {
 	return nil
 }
 
-// rename puts the output's extensions in the place of those that an input has for its format and codec.
-func (m *migration) rename(name string) string {
-	format, wrapper := records.FormatOf(name, m.Formats)
-	if wrapper != nil {
-		name = strings.TrimSuffix(name, path.Ext(name))
-	}
-	if format != nil {
-		name = strings.TrimSuffix(name, path.Ext(name))
-	}
-	return name + m.extension()
-}
-
-func (m *migration) extension() string {
-	if traits := m.Write.Traits(); !traits.NeedsExtension && len(traits.Extensions) > 0 {
-		return traits.Extensions[0] + m.Write.Ext()
-	}
-	return m.Write.Ext()
-}
-
 func (m *migration) partName(u *unit, number int) string {
 	if m.FileBytes == 0 {
 		return u.name
 	}
-	return path.Join(u.name, fmt.Sprintf("part-%05d%s", number, m.extension()))
+	return path.Join(u.name, fmt.Sprintf("part-%05d%s", number, m.extension))
 }
 
 var partStem = lazyregexp.New(`^part-\d{5,}$`)
@@ -201,7 +186,7 @@ func (m *migration) unitOf(name string) string {
 	if m.FileBytes == 0 {
 		return name
 	}
-	stem, hasExtension := strings.CutSuffix(path.Base(name), m.extension())
+	stem, hasExtension := strings.CutSuffix(path.Base(name), m.extension)
 	if !hasExtension || !partStem.MatchString(stem) {
 		return ""
 	}
@@ -210,8 +195,11 @@ func (m *migration) unitOf(name string) string {
 
 // settleSchema finds the model. Under Resume it does without the files that cannot be opened, which fail in their turn.
 func (m *migration) settleSchema() error {
-	candidates := slices.Clone(m.files.All)
+	candidates := m.files.All
 	firstErr := m.resolve(m.files.Subset(candidates))
+	if firstErr != nil {
+		candidates = slices.Clone(candidates)
+	}
 	for err := firstErr; err != nil; {
 		bad := slices.IndexFunc(candidates, func(file vfs.Info) bool { return isAbout(err, file) })
 		if !m.Resume || bad < 0 || len(candidates) == 1 || m.ctx.Err() != nil {

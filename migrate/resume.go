@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/seqtool/seqtool/internal/store"
@@ -27,13 +28,20 @@ type resumption struct {
 // mostWriteErrors is the count at which the store is taken to be at fault, and not some files.
 const mostWriteErrors = 20
 
-func (m *migration) resume(units []*unit) (err error) {
-	r := &resumption{migration: m, workingDir: store.Absolute(".")}
+func (m *migration) resume(paths []string) error {
+	r := &resumption{migration: m, journal: newJournal(m.ctx, m.fsys, m.output), workingDir: store.Absolute(".")}
+	var loading sync.WaitGroup
+	loading.Go(func() { _ = r.journal.load() }) // refresh meets any error again
+	units, err := m.prepare(paths)
+	loading.Wait()
+	if err != nil {
+		return err
+	}
 	if info, err := m.fsys.Stat(m.ctx, m.output); err == nil && !info.Dir {
 		return fmt.Errorf("%s is a file, and the output is a directory", m.output)
 	}
-	r.journal, err = openJournal(m.ctx, m.fsys, m.output, m.settings())
-	if err != nil {
+	r.journal.settings = m.settings()
+	if err := r.journal.refresh(); err != nil {
 		return err
 	}
 	if m.model.Schema.Format == nil && !m.Unite {

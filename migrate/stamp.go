@@ -16,7 +16,7 @@ type stamp struct {
 	Path     name   `json:"path"`
 	Size     int64  `json:"size"`
 	Modified int64  `json:"modified"`
-	ID       uint64 `json:"id,omitempty,string"`
+	ID       uint64 `json:"id,omitzero,string"`
 
 	isOnDisk bool
 }

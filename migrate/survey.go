@@ -29,15 +29,15 @@ func (r *resumption) survey(units []*unit) (todo []*unit, entries []entry, _ err
 	}
 	var unfinished []*unit
 	for _, u := range units {
-		latest := r.journal.latest(u.name)
-		if !r.isDone(u, latest) {
+		if u.done == nil {
 			unfinished = append(unfinished, u)
 			continue
 		}
-		r.result.Skipped.add(skipped(u, latest))
-		if latest.Open {
-			latest.Open = false
-			entries = append(entries, latest)
+		r.result.Skipped.add(skipped(u, *u.done))
+		if u.done.Open {
+			closed := *u.done
+			closed.Open = false
+			entries = append(entries, closed)
 		}
 	}
 	elsewhere := r.findElsewhere(unfinished)
@@ -63,6 +63,9 @@ func (r *resumption) survey(units []*unit) (todo []*unit, entries []entry, _ err
 
 // findElsewhere returns an error for each unit with an input that the output holds under another name, as after a rename.
 func (r *resumption) findElsewhere(units []*unit) map[*unit]error {
+	if len(units) == 0 {
+		return nil
+	}
 	type use struct {
 		unit  *unit
 		input stamp
@@ -102,39 +105,56 @@ func skipped(u *unit, done entry) Totals {
 	return totals
 }
 
-// listOutput gives each unit its existing files. It returns the places of the others in the same directories and format.
+// listOutput gives each unit its existing files, and finds those that are done. It returns the places of the others in the same directories and format.
 func (r *resumption) listOutput(units []*unit) (others map[string]bool, _ error) {
-	byName, dirs := map[string]*unit{}, []string{}
+	byDir := map[string][]*unit{}
 	for _, u := range units {
-		byName[u.name], dirs = u, append(dirs, path.Dir(u.name))
+		dir := path.Dir(u.name)
+		byDir[dir] = append(byDir[dir], u)
 	}
-	slices.Sort(dirs)
-	dirs = slices.Compact(dirs)
 	others = map[string]bool{}
 	var group errgroup.Group
 	group.SetLimit(requestsAtOnce)
-	for _, dir := range dirs {
+	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
 		group.Go(func() error {
-			files, err := r.fsys.List(r.ctx, strings.TrimSuffix(vfs.Join(r.output, dir), "/."))
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
+			places, err := r.listDirectory(dir, byDir[dir])
 			r.mu.Lock()
 			defer r.mu.Unlock()
-			for _, file := range files {
-				place := path.Join(dir, storepath.Base(file.Path))
-				u := byName[r.unitOf(place)]
-				switch {
-				case u != nil:
-					u.existing = append(u.existing, stampOf(place, file))
-				case !file.Dir && !store.Hidden(file) && strings.HasSuffix(place, r.extension()):
-					others[place] = true
-				}
+			for _, place := range places {
+				others[place] = true
 			}
-			return nil
+			return err
 		})
 	}
 	return others, group.Wait()
+}
+
+func (r *resumption) listDirectory(dir string, units []*unit) (others []string, _ error) {
+	files, err := r.fsys.List(r.ctx, strings.TrimSuffix(vfs.Join(r.output, dir), "/."))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	byName := make(map[string]*unit, len(units))
+	for _, u := range units {
+		byName[u.name] = u
+	}
+	for _, file := range files {
+		place := path.Join(dir, storepath.Base(file.Path))
+		u := byName[r.unitOf(place)]
+		switch {
+		case u != nil:
+			u.existing = append(u.existing, stampOf(place, file))
+		case !file.Dir && !store.Hidden(file) && strings.HasSuffix(place, r.extension):
+			others = append(others, place)
+		}
+	}
+	for _, u := range units {
+		latest := r.journal.entries[name(u.name)] // nothing adds to the journal yet
+		if latest != nil && r.isDone(u, *latest) {
+			u.done = latest
+		}
+	}
+	return others, nil
 }
 
 // isDone reports whether a unit's files on both sides are those of its entry.

@@ -14,7 +14,7 @@ import (
 
 // CheckNames refuses names, one for each file, of which two are the same.
 func CheckNames(files []vfs.Info, names []string) error {
-	inputOf := map[string]string{}
+	inputOf := make(map[string]string, len(names))
 	for i, name := range names {
 		if other, taken := inputOf[name]; taken {
 			return fmt.Errorf("%s and %s would both become %s", other, files[i].Path, name)
