@@ -159,7 +159,7 @@ func (b Input) storedFrom(ctx context.Context, a *side) (records.Schema, error) 
 // encodable replaces the type of a payload, which can only be read, with one that text can be parsed as.
 func encodable(t *writable.Type) *writable.Type {
 	plain, err := writable.TypeOf(t.Shape())
-	if t.CanEncode() || err != nil {
+	if t.Traits().CanEncode || err != nil {
 		return t
 	}
 	return plain

@@ -127,7 +127,7 @@ func (s *search) oddNumbers(at *state, steps []*state) string {
 		return ""
 	}
 	low, high := values[0], values[len(values)-1]
-	size, bits := max(magnitude(low), magnitude(high)), 8*at.kind.typ.Width()
+	size, bits := max(magnitude(low), magnitude(high)), 8*at.kind.typ.Traits().Width
 	isWide := bits > 0 && size >= 1<<(bits-2) // it uses its first bits
 	isRound := low > 0 && (low%1000 == 0 || low&(low-1) == 0)
 	const varied = 16

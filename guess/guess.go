@@ -125,11 +125,11 @@ func side(t *writable.Type, values [][]byte) Side {
 		return Side{What: t.String()}
 	case inner != nil:
 		return inCarrier(t, inner)
-	case t.IsKnown() && 2*fits >= len(values):
+	case t.Traits().IsKnown && 2*fits >= len(values):
 		return Side{What: "the known class " + t.Class(), Fits: fits}
-	case t.HasMessages():
+	case t.Traits().HasMessages:
 		return Side{What: "Avro messages, whose schema is in the header", Fits: fits}
-	case !t.IsOpaque() && !t.IsKnown():
+	case !t.IsOpaque() && !t.Traits().IsKnown:
 		return Side{What: t.String(), Fits: fits}
 	}
 	if found, ok := asPayload(values, writable.IntType, writable.VIntType, writable.Named("uvarint")); ok {

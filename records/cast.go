@@ -20,7 +20,7 @@ type sideCast struct {
 
 // cast is the one place where the types in [ReadOptions] apply to records. header is that of a SequenceFile of them, or nil.
 func (r *Reader) cast(o *ReadOptions, header *seqfile.Header) error {
-	if cmp.Or(o.Key, r.key.Type).HasView() || cmp.Or(o.Value, r.value.Type).HasView() {
+	if cmp.Or(o.Key, r.key.Type).Traits().HasView || cmp.Or(o.Value, r.value.Type).Traits().HasView {
 		return r.castViews(o, header)
 	}
 	return r.castSides(o, header)
@@ -135,7 +135,7 @@ func newSideCast(stored, named, goType *writable.Type, isLoose bool) (sideCast, 
 
 // isIdle leaves a view to the stage that decodes it.
 func (c sideCast) isIdle() bool {
-	return c.Converter == nil && (!c.checks || (c.Type.IsOpaque() || c.Type.IsKnown()) || c.Type.HasView())
+	return c.Converter == nil && (!c.checks || (c.Type.IsOpaque() || c.Type.Traits().IsKnown) || c.Type.Traits().HasView)
 }
 
 // A caster applies a sideCast on one goroutine.

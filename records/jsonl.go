@@ -186,7 +186,7 @@ func (s *jsonSide) parseSimple(json []byte) bool {
 }
 
 func (s *jsonSide) encode(json []byte) (err error) {
-	if s.typ.IsKnown() {
+	if s.typ.Traits().IsKnown {
 		s.wire, err = s.typ.AppendFromJSON(s.wire[:0], json)
 		return err
 	}

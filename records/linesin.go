@@ -85,7 +85,7 @@ func newLineDecoder(in *Input, quotes textkv.Quotes) (*lineDecoder, error) {
 	d.options.MaxLineBytes = cmp.Or(d.options.MaxLineBytes, in.Options.MaxRecordBytes, codec.DefaultLimit)
 	d.schema.Key, d.schema.Value = in.Options.textTypes()
 	for _, t := range []*writable.Type{d.schema.Key, d.schema.Value} {
-		if !t.CanEncode() {
+		if !t.Traits().CanEncode {
 			return nil, fmt.Errorf("%s %w, so text or JSON cannot be loaded as that", t, causes.ErrReadOnly)
 		}
 	}

@@ -65,7 +65,7 @@ func (f *flow) decodeMessages() error {
 	return nil
 }
 
-func (c *sideCast) hasMessages() bool { return c.Type.HasMessages() && c.Converter == nil }
+func (c *sideCast) hasMessages() bool { return c.Type.Traits().HasMessages && c.Converter == nil }
 
 // findFramings goes by the start of the file, whichever split is read.
 func (r *Reader) findFramings(sides [2]*sideCast) error {

@@ -69,7 +69,7 @@ func (r *Reader) selectColumns(union *table.Heading) error {
 	if o.Value != nil && o.Value.IsOpaque() && o.Value.Class() != "" { // it has no fields to select from, so it names the result
 		from.Value, result.Value = nil, o.Value
 	}
-	if own != nil && (from.Key.HasView() || from.Value.HasView() || from.DescribesBytes(own)) {
+	if own != nil && (from.Key.Traits().HasView || from.Value.Traits().HasView || from.DescribesBytes(own)) {
 		described := &ReadOptions{Key: from.Key, Value: from.Value, Changes: o.Changes, LeftOut: o.LeftOut, Notation: from.Notation}
 		from.Key, from.Value = from.Key.WithoutViews(), from.Value.WithoutViews()
 		if err := r.mapTable(from, described); err != nil {

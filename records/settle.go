@@ -32,7 +32,7 @@ func (r *Reader) startRecords(d RecordDecoder) error {
 	if o.Rejects != nil {
 		r.limitRows(ledgerRows)
 	}
-	hasView := o.Key.HasView() || o.Value.HasView()
+	hasView := o.Key.Traits().HasView || o.Value.Traits().HasView
 	if err := r.cast(o, s.Header); err != nil {
 		return err
 	}
@@ -165,7 +165,7 @@ func (r *Reader) rowHeading() (*table.Heading, error) {
 // reshape gives records the columns of all files, and partitions. Their types are then the plainest that hold those.
 func (r *Reader) reshape(union *table.Heading, partitions []table.Partition) error {
 	differs := union != nil && (union.Key.Type == nil || union.Value.Type == nil)
-	isWritable := r.key.Type.CanEncode() && r.value.Type.CanEncode()
+	isWritable := r.key.Type.Traits().CanEncode && r.value.Type.Traits().CanEncode
 	if !differs && len(partitions) == 0 && (r.table == nil || isWritable) {
 		return nil
 	}

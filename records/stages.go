@@ -169,7 +169,7 @@ func (f *flow) recode(encoding string) error {
 		if t.KeyColumns > 0 && leaf.First < t.Columns[t.KeyColumns-1].End {
 			side = f.key
 		}
-		return side.Type.IsKnown() || leaf.Shape.Name != "text" && leaf.Shape.Name != "chars"
+		return side.Type.Traits().IsKnown || leaf.Shape.Name != "text" && leaf.Shape.Name != "chars"
 	})
 	if _, err := charset.NewDecoder(encoding); err != nil || len(leaves) == 0 {
 		return err

@@ -59,8 +59,8 @@ func (f *TextFormat) Open(in *Input) (Decoder, error) {
 		return &pairParser{
 			splitter: row.NewSplitter(o.Separator, quotes), separator: o.Separator, csv: quotes == textkv.CSVQuotes,
 			key: newSideParser(d.schema.Key, "", in.Options), value: newSideParser(d.schema.Value, d.schema.FieldSeparator, in.Options),
-			verbatim: verbatim, keepsBlanks: key.IsNull() && !verbatim && quotes != textkv.CSVQuotes && mayBeBlank(value) && !in.Options.Value.HasView(),
-			checkAll: f.CheckAll && in.Guessed, needsValue: in.Options.Value.HasView(),
+			verbatim: verbatim, keepsBlanks: key.IsNull() && !verbatim && quotes != textkv.CSVQuotes && mayBeBlank(value) && !in.Options.Value.Traits().HasView,
+			checkAll: f.CheckAll && in.Guessed, needsValue: in.Options.Value.Traits().HasView,
 		}
 	}
 	d.newParser = func() lineParser { return newParser().parse }

@@ -25,7 +25,7 @@ func (r *Reader) castViews(o *ReadOptions, header *seqfile.Header) error {
 	if err := r.castSides(&ReadOptions{Key: o.Key, Value: o.Value, Unchecked: o.Unchecked}, header); err != nil {
 		return err
 	}
-	r.namesRows = r.value.Type.NamesRows()
+	r.namesRows = r.value.Type.Traits().NamesRows
 	views, err := r.becomePlain()
 	if err != nil {
 		return err
@@ -53,7 +53,7 @@ func (f *flow) becomePlain() (*table.Table, error) {
 
 // plainType returns what a type's values are once its views and messages are decoded. It has a class, so that a SequenceFile can hold it.
 func plainType(t *writable.Type) (*writable.Type, error) {
-	if !t.HasView() && !t.HasMessages() {
+	if !t.Traits().HasView && !t.Traits().HasMessages {
 		return t, nil
 	}
 	plain, err := writable.TypeOf(t.Shape())
@@ -71,7 +71,7 @@ func plainOrSame(t *writable.Type) *writable.Type {
 
 // viewsWholeLines reports whether each object of JSON Lines is a message for the value's view, and no row of a table.
 func (o *ReadOptions) viewsWholeLines() bool {
-	return o.Value.HasView() && o.Value.WithoutViews().Shape().IsScalar() && o.Key == nil && !o.namesColumns()
+	return o.Value.Traits().HasView && o.Value.WithoutViews().Shape().IsScalar() && o.Key == nil && !o.namesColumns()
 }
 
 func decodeViews(t *table.Table, plain *table.Schema, o *ReadOptions) stage {

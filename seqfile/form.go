@@ -37,7 +37,7 @@ type checker struct {
 }
 
 func newChecker(t *writable.Type) checker {
-	return checker{Type: t, width: t.Width(), isText: t.Layout() == writable.TextType.Layout(), isOpaque: t.IsOpaque()}
+	return checker{Type: t, width: t.Traits().Width, isText: t.Layout() == writable.TextType.Layout(), isOpaque: t.IsOpaque()}
 }
 
 func (c *checker) surelyFits(wire []byte) bool { return c.surelyFitsAt(wire, 0, len(wire)) }

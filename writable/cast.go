@@ -59,7 +59,7 @@ func (t *Type) As(want *Type) (Cast, error) {
 		return Cast{Type: t.WithClass(want.class)}, nil
 	case want.layout == t.layout:
 		return t.describeWhole(want), nil
-	case want.HasView():
+	case want.hasView():
 		return t.describe(want)
 	case want.isHadoops() && canConvert(t, want) && (want.asCarrier() == nil || t.Carrier() == t):
 		return t.convert(want)

@@ -21,8 +21,8 @@ func newContent(carrier, inner *Type) *Type {
 	c := &content{blob: carrier.asCarrier(), inner: inner}
 	t := NewType(carrier.class, carrier.layout+"("+inner.layout+")", c)
 	t.base, t.hasMessages = carrier, inner.hasMessages
-	if inner.HasView() {
-		t.viewing = &viewing{stored: newContent(carrier, inner.WithoutViews()), namesRows: inner.NamesRows()}
+	if inner.hasView() {
+		t.viewing = &viewing{stored: newContent(carrier, inner.WithoutViews()), namesRows: inner.namesRows()}
 	}
 	return t
 }

@@ -11,7 +11,7 @@ type FitError struct {
 }
 
 func (e *FitError) Error() string {
-	if e.Field == "" && e.Type.HasView() { // its layout is long, and its errors name their fields
+	if e.Field == "" && e.Type.hasView() { // its layout is long, and its errors name their fields
 		return fmt.Sprintf("does not fit its layout: %v", e.Err)
 	}
 	if e.Field == "" {

@@ -80,9 +80,6 @@ func unfit(t *Type, err error) error {
 	return fmt.Errorf("%w, %s: %w", errUnfitClass, t.class, err)
 }
 
-// IsKnown reports whether t was made by [Known].
-func (t *Type) IsKnown() bool { return t.known }
-
 // holdsAnyBytes reports whether [Type.Check] passes everything.
 func (t *Type) holdsAnyBytes() bool { return t.fast == fastOpaque || t.known && t.carries != nil }
 

@@ -22,9 +22,6 @@ func (strictWatcher) SchemaID(uint32) error           { return nil }
 func (strictWatcher) Drop(string)                     {}
 func (strictWatcher) Allow(_ string, why error) error { return why }
 
-// HasMessages reports whether t, or a part of it, is a message of Avro or protobuf. It is false for nil.
-func (t *Type) HasMessages() bool { return t != nil && t.hasMessages }
-
 // Watched returns the same type, whose messages report to a watcher.
 func (t *Type) Watched(w datumops.Watcher) *Type {
 	watched := *t

@@ -84,20 +84,8 @@ func (t *Type) WithClass(class string) *Type {
 // Shape says what the values are made of.
 func (t *Type) Shape() *datum.Shape { return t.shape }
 
-// Width returns the size that every value has on the wire, or -1. Any bytes of that size are a value.
-func (t *Type) Width() int { return t.width }
-
 // IsOpaque reports whether nothing is known of the wire form.
 func (t *Type) IsOpaque() bool { return t.fast == fastOpaque }
-
-// CanEncode reports whether values can be made from text or JSON, as far as the outermost encoding tells.
-func (t *Type) CanEncode() bool {
-	if c, ok := t.encoding.(*content); ok && !t.HasView() {
-		t = c.inner
-	}
-	_, ok := t.encoding.(Encodable)
-	return ok && !t.HasView()
-}
 
 // IsNull reports whether t is NullWritable.
 func (t *Type) IsNull() bool { return t.shape.Kind == datum.Null }

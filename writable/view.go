@@ -41,15 +41,13 @@ type viewing struct {
 	namesRows bool
 }
 
-// HasView reports whether t is or holds a view, such as json({id:long}). It is false for nil.
-func (t *Type) HasView() bool { return t != nil && t.viewing != nil }
+func (t *Type) hasView() bool { return t != nil && t.viewing != nil }
 
-// NamesRows reports whether one of t's views tells the name of each value's row.
-func (t *Type) NamesRows() bool { return t.HasView() && t.viewing.namesRows }
+func (t *Type) namesRows() bool { return t.hasView() && t.viewing.namesRows }
 
 // WithoutViews returns a type of the same bytes, whose messages are whole and can be written. It keeps nil.
 func (t *Type) WithoutViews() *Type {
-	if !t.HasView() {
+	if !t.hasView() {
 		return t
 	}
 	return t.viewing.stored
@@ -102,7 +100,7 @@ func (p *layoutParser) view(whole *Type) (*Type, error) {
 	if p.omitsViews {
 		return view.WithoutViews(), nil
 	}
-	p.hasViews, p.namesRows = true, p.namesRows || view.NamesRows()
+	p.hasViews, p.namesRows = true, p.namesRows || view.namesRows()
 	return view, nil
 }
 

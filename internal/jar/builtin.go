@@ -146,7 +146,7 @@ func (m *machine) callBuiltIn(s *state, c site) (value, error) {
 	case c.Signature == readFields && isGivenStream && !known.IsOpaque():
 		m.readKnown(s, c.argument(0), known)
 		return nil, nil
-	case c.Name == "read" && !c.hasReceiver && isGivenStream && known.IsKnown():
+	case c.Name == "read" && !c.hasReceiver && isGivenStream && known.Traits().IsKnown:
 		return m.readValue(s, known), nil
 	case builtInMethods[name] != nil && (isGivenStream || !holdsStream(c.arguments...)):
 		return builtInMethods[name](m, s, c)

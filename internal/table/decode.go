@@ -75,7 +75,7 @@ func (s *sideDecoder) send(wire []byte) (err error) {
 	}
 	isCarried := false
 	switch shape := s.typ.Shape(); {
-	case shape.IsScalar() && !s.typ.IsKnown():
+	case shape.IsScalar() && !s.typ.Traits().IsKnown:
 		err = s.typ.Decode(wire, s.out)
 	case !datumops.IsFixed(shape):
 		s.json.Out, err = s.typ.AppendJSON(s.json.Out[:0], wire)

@@ -149,7 +149,7 @@ func Map(own *Heading, r Request) (*Mapping, error) {
 func isAsStored(stored Side, wanted *writable.Type, isLoose bool) bool {
 	t := stored.Type
 	switch {
-	case t == nil || !t.CanEncode() || isLoose && hasFields(wanted) && !t.IsOpaque():
+	case t == nil || !t.Traits().CanEncode || isLoose && hasFields(wanted) && !t.IsOpaque():
 		return false
 	case wanted == nil || wanted.Layout() == t.Layout():
 		return true
@@ -265,10 +265,10 @@ func (m *mapper) mapSide(name string, columns []int, t *writable.Type, isWhole b
 		if err == nil {
 			s.Type = s.Type.WithClass(t.Class())
 		}
-	case isLone && (!t.CanEncode() || m.isRaw(columns[0]) && t.Shape().Kind != datum.Bytes):
+	case isLone && (!t.Traits().CanEncode || m.isRaw(columns[0]) && t.Shape().Kind != datum.Bytes):
 		m.ToTable = false // the type then describes those bytes
 		return m.ownSide(columns, false)
-	case !t.CanEncode():
+	case !t.Traits().CanEncode:
 		err = fmt.Errorf("%s %w, so a table cannot be loaded as that", t, causes.ErrReadOnly)
 	case hasFields(t) && (!isLone || !m.isNested(name, columns[0], t)):
 		s.columns, err = m.matchFields(name, columns, t)

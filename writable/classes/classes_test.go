@@ -115,7 +115,7 @@ func FuzzJSONIsLossless(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, class string, wire []byte) {
 		typ := classes.Catalog().Lookup(class)
-		if !typ.IsKnown() {
+		if !typ.Traits().IsKnown {
 			return
 		}
 		text, err := typ.AppendJSON(nil, wire)

@@ -69,10 +69,10 @@ func newCellDecoder(shape *datum.Shape) cellDecoder {
 			d.Bytes(shape, value)
 			return nil
 		}
-	case t == nil || t.Carrier().Width() <= 0:
+	case t == nil || t.Carrier().Traits().Width <= 0:
 		return nil
 	}
-	width := t.Carrier().Width()
+	width := t.Carrier().Traits().Width
 	return func(d *writable.Decoder, value []byte) error {
 		if len(value) != width {
 			return fmt.Errorf("the cell has %d bytes, and %s takes %d", len(value), shape.Name, width)

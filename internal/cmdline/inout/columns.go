@@ -70,7 +70,7 @@ func (f *Input) parseColumn(item string) (column records.Selected, err error) {
 	if hasType && err == nil {
 		column.Type, err = f.Catalog.ParseType(spec)
 	}
-	if column.Type != nil && (column.Type.IsOpaque() || column.Type.IsNull() || !column.Type.CanEncode()) {
+	if column.Type != nil && (column.Type.IsOpaque() || column.Type.IsNull() || !column.Type.Traits().CanEncode) {
 		err = fmt.Errorf("%s is no type that a column can be converted to, such as long, text or date", column.Type)
 	}
 	return column, err

@@ -41,7 +41,7 @@ func (f *Input) catalogFor(side string) (*writable.Catalog, error) {
 // applyMessages refuses a schema that nothing uses, and has the reserved fields counted.
 func (f *Input) applyMessages() error {
 	isAvro := func(t *writable.Type) bool {
-		return t.HasMessages() && strings.Contains(t.Layout(), "avro")
+		return t.Traits().HasMessages && strings.Contains(t.Layout(), "avro")
 	}
 	switch {
 	case f.keySchema != "" && !isAvro(f.Key):
