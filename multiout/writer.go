@@ -58,6 +58,8 @@ type Writer struct {
 	fields     []fieldPath
 	sorter     *extsort.Sorter
 
+	keyInName, valueInName *writable.Type // which print the parts of a value so that they stay distinct
+
 	mu   sync.Mutex
 	open map[*Part]bool
 }
@@ -81,7 +83,11 @@ func NewWriter(key, value *writable.Type, o Options) (*Writer, error) {
 	sorter := extsort.New(extsort.Options{
 		Memory: cmp.Or(o.MemoryBytes, 64<<20), Workers: max(o.Concurrency, 1), Buckets: 1, TempDir: o.TempDir,
 	})
-	return &Writer{key: key, value: value, files: o.Files, naming: n, fields: fields, sorter: sorter, open: map[*Part]bool{}}, nil
+	distinct := datumops.Settings{Text: datumops.TextStyle{Distinct: true}}
+	return &Writer{
+		key: key, value: value, keyInName: key.With(distinct), valueInName: value.With(distinct),
+		files: o.Files, naming: n, fields: fields, sorter: sorter, open: map[*Part]bool{},
+	}, nil
 }
 
 // Close drops all records.
@@ -118,15 +124,14 @@ func (p *Part) Write(key, value []byte) (err error) {
 	if p.spool == nil {
 		return fs.ErrClosed
 	}
-	distinct := datumops.TextStyle{Distinct: true}
 	if w.naming.usesKey {
-		r.Key, err = w.key.AppendStyledText(r.Key[:0], key, distinct)
+		r.Key, err = w.keyInName.AppendText(r.Key[:0], key)
 		if err != nil {
 			return fmt.Errorf("the key %w", err)
 		}
 	}
 	if w.naming.usesValue {
-		r.Value, err = w.value.AppendStyledText(r.Value[:0], value, distinct)
+		r.Value, err = w.valueInName.AppendText(r.Value[:0], value)
 		if err != nil {
 			return fmt.Errorf("the value %w", err)
 		}

@@ -3,6 +3,7 @@ package records
 import (
 	"cmp"
 
+	"github.com/seqtool/seqtool/internal/datumops"
 	"github.com/seqtool/seqtool/internal/table"
 	"github.com/seqtool/seqtool/seqfile"
 	"github.com/seqtool/seqtool/writable"
@@ -76,7 +77,7 @@ func retyped(side table.Side, t *writable.Type) table.Side {
 	return table.Side{Type: t, Column: datum.Field{Name: side.Column.Name, Shape: t.Shape()}}
 }
 
-func unbatch(newUnbatcher func() writable.Unbatcher) stage {
+func unbatch(newUnbatcher func() datumops.Unbatcher) stage {
 	return func() step {
 		takeApart := newUnbatcher()
 		var made, elements Batch
@@ -128,9 +129,30 @@ func newSideCast(stored, named, goType *writable.Type, isLoose bool) (sideCast, 
 		if err != nil {
 			return sideCast{}, err
 		}
-		cast = cast.Then(next)
+		cast = chain(cast, next)
 	}
 	return sideCast{Cast: cast, checks: cast.Type.Layout() != stored.Layout()}, nil
+}
+
+// chain returns the cast that applies c and then next.
+func chain(c, next writable.Cast) writable.Cast {
+	switch {
+	case c.Converter == nil && next.Converter != nil:
+		return next
+	case c.Converter == nil || next.Converter == nil:
+		return writable.Cast{Type: next.Type, Converter: c.Converter}
+	}
+	return writable.Cast{Type: next.Type, Converter: func() writable.Converter {
+		first, second := c.Converter(), next.Converter()
+		var between []byte
+		return func(dst, wire []byte) (_ []byte, err error) {
+			between, err = first(between[:0], wire)
+			if err != nil {
+				return dst, err
+			}
+			return second(dst, between)
+		}
+	}}
 }
 
 // isIdle leaves a view to the stage that decodes it.

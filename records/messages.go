@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/seqtool/seqtool/internal/causes"
+	"github.com/seqtool/seqtool/internal/datumops"
 	"github.com/seqtool/seqtool/internal/table"
 	"github.com/seqtool/seqtool/writable"
 )
@@ -41,14 +42,14 @@ func (r *Reader) watchMessages(keys, values *sideCast, toRows bool) (needsRows b
 			continue
 		}
 		side.Type = r.framings[i].typ
-		side.watched = side.Type.Watched(&fileWatcher{r.framings[i], o.Changes.tally(), o.Dropped.tally()})
-		side.uncounted = side.Type.Watched(&fileWatcher{framing: r.framings[i], changes: o.Changes.tally().Apart()})
+		side.watched = watched(side.Type, &fileWatcher{r.framings[i], o.Changes.tally(), o.Dropped.tally()})
+		side.uncounted = watched(side.Type, &fileWatcher{framing: r.framings[i], changes: o.Changes.tally().Apart()})
 		side.checks = !toRows
 		switch {
 		case toRows:
 			side.Type = side.watched
 		case o.Changes != nil:
-			side.Type = side.Type.Watched(quietWatcher{})
+			side.Type = watched(side.Type, quietWatcher{})
 		}
 	}
 	return toRows, nil
@@ -128,7 +129,7 @@ func findFraming(t *writable.Type, first [][]byte) (f framing, err error) {
 	}
 	for _, wire := range first {
 		finder := idFinder{framing: framing{typ: f.typ}}
-		fits := f.typ.Watched(&finder).Check(wire) == nil
+		fits := watched(f.typ, &finder).Check(wire) == nil
 		if finder.hasID && (fits || !f.hasID) {
 			f = finder.framing
 		}
@@ -147,7 +148,7 @@ func chooseFraming(t *writable.Type, first [][]byte) (*writable.Type, error) {
 	}
 	var votes []vote
 	for _, candidate := range t.Framings() {
-		v, lenient := vote{typ: candidate}, candidate.Watched(quietWatcher{})
+		v, lenient := vote{typ: candidate}, watched(candidate, quietWatcher{})
 		for _, wire := range first {
 			if lenient.Check(wire) == nil {
 				v.fits++
@@ -206,4 +207,8 @@ type idFinder struct {
 func (f *idFinder) SchemaID(id uint32) error {
 	f.id, f.hasID = id, true
 	return nil
+}
+
+func watched(t *writable.Type, w datumops.Watcher) *writable.Type {
+	return t.With(datumops.Settings{Watcher: w})
 }

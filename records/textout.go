@@ -19,7 +19,8 @@ import (
 func (f *TextFormat) Create(dst io.Writer, key, value *writable.Type, _ WriteOptions) (Encoder, error) {
 	separator := cmp.Or(f.Separator, "\t")
 	return newLineEncoder(&startGuard{dst: dst, separator: separator}, key, value, func(key, value *writable.Type) Printer {
-		p := &textPrinter{key: key, value: value, separator: separator, style: datumops.TextStyle{Separator: f.FieldSeparator, BlankNulls: f.BlankNulls}, forLines: f.ForLines}
+		styled := datumops.Settings{Text: datumops.TextStyle{Separator: f.FieldSeparator, BlankNulls: f.BlankNulls}}
+		p := &textPrinter{key: key.With(styled), value: value.With(styled), separator: separator, style: styled.Text, forLines: f.ForLines}
 		if f.Exact {
 			p.splitter = row.NewSplitter(separator, row.NoQuotes)
 		}
@@ -43,7 +44,7 @@ func (p *textPrinter) print(dst, key, value []byte) (_ []byte, err error) {
 	start := len(dst)
 	hasKey, hasValue := !p.key.IsNull(), !p.value.IsNull()
 	if hasKey {
-		dst, err = p.key.AppendStyledText(dst, key, p.style)
+		dst, err = p.key.AppendText(dst, key)
 		if err != nil {
 			return nil, table.SideError("key", err)
 		}
@@ -54,7 +55,7 @@ func (p *textPrinter) print(dst, key, value []byte) (_ []byte, err error) {
 	}
 	valueStart := len(dst)
 	if hasValue {
-		dst, err = p.value.AppendStyledText(dst, value, p.style)
+		dst, err = p.value.AppendText(dst, value)
 		if err != nil {
 			return nil, table.SideError("value", err)
 		}

@@ -83,7 +83,9 @@ func decodeViews(t *table.Table, plain *table.Schema, o *ReadOptions) stage {
 		keyRules := o.viewRules()
 		valueRules := keyRules
 		valueRules.Row = func(name []byte) error { return named.add(name, offset) }
-		ruled := t.WithTypes(t.Key.Type.Under(&keyRules), t.Value.Type.Under(&valueRules))
+		key := t.Key.Type.With(datumops.Settings{Views: &keyRules})
+		value := t.Value.Type.With(datumops.Settings{Views: &valueRules})
+		ruled := t.WithTypes(key, value)
 		decode := ruled.NewDecoder(&builder, false)
 		return func(p *piece) {
 			builder.Reset(&made, plain)

@@ -1,17 +1,15 @@
 package writable
 
 import (
+	"github.com/seqtool/seqtool/internal/datumops"
 	"github.com/seqtool/seqtool/writable/datum"
 )
-
-// An Unbatcher passes the wire form of each element of a value to yield. It is for one goroutine.
-type Unbatcher func(wire []byte, yield func(element []byte)) error
 
 var elementType = newContent(TextType, jsonType)
 
 // Unbatch returns the type of the elements, if one value of t may hold any number of records, as a batch of pickles does.
 // An element is a Text that holds JSON. For any other type it returns nil.
-func (t *Type) Unbatch() (element *Type, newUnbatcher func() Unbatcher) {
+func (t *Type) Unbatch() (element *Type, newUnbatcher func() datumops.Unbatcher) {
 	inner, carrier := t, rawType.encoding.(*blob)
 	if c, ok := t.encoding.(*content); ok {
 		inner, carrier = c.inner, c.blob
@@ -20,7 +18,7 @@ func (t *Type) Unbatch() (element *Type, newUnbatcher func() Unbatcher) {
 	if !ok {
 		return nil, nil
 	}
-	return elementType, func() Unbatcher {
+	return elementType, func() datumops.Unbatcher {
 		var d Decoder
 		var text []byte
 		return func(wire []byte, yield func([]byte)) error {

@@ -20,27 +20,6 @@ type Cast struct {
 // A Converter appends the wire form that a value has in another type. It checks both.
 type Converter func(dst, wire []byte) ([]byte, error)
 
-// Then returns the cast that applies c and then next.
-func (c Cast) Then(next Cast) Cast {
-	switch {
-	case c.Converter == nil && next.Converter != nil:
-		return next
-	case c.Converter == nil || next.Converter == nil:
-		return Cast{Type: next.Type, Converter: c.Converter}
-	}
-	return Cast{Type: next.Type, Converter: func() Converter {
-		first, second := c.Converter(), next.Converter()
-		var between []byte
-		return func(dst, wire []byte) (_ []byte, err error) {
-			between, err = first(between[:0], wire)
-			if err != nil {
-				return dst, err
-			}
-			return second(dst, between)
-		}
-	}}
-}
-
 // As is the one rule on how a type that a user names applies to the values of t.
 // It describes bytes that have no meaning yet, and converts values that have one.
 //

@@ -21,27 +21,6 @@ func apply(t *testing.T, converter func() writable.Converter, digits string) ([]
 	return out[4:], err
 }
 
-func TestCastsFollowEachOther(t *testing.T) {
-	chain := func(from, via, to string) writable.Cast {
-		first := must[writable.Cast](t)(parse(t, from).As(parse(t, via)))
-		return first.Then(must[writable.Cast](t)(first.Type.As(parse(t, to))))
-	}
-	for _, c := range []struct{ from, via, to, wire, want string }{
-		{"text", "short", "int", "022d37", "fffffff9"},
-		{"text", "short", "short", "022d37", "fff9"},
-		{"a.B", "short", "int", "fff9", "fffffff9"},
-		{"a.B", "short", "short", "fff9", "fff9"},
-	} {
-		both := chain(c.from, c.via, c.to)
-		assert.Equal(t, c.to, both.Type.Layout())
-		assert.Equal(t, fixture.Hex(t, c.want), must[[]byte](t)(apply(t, both.Converter, c.wire)), c)
-	}
-	for _, both := range []writable.Cast{chain("int", "byte", "long"), chain("int", "long", "byte")} {
-		_, err := apply(t, both.Converter, "00000080")
-		assert.ErrorContains(t, err, "out of range")
-	}
-}
-
 func TestACastGoesBackOnlyWithoutLoss(t *testing.T) {
 	for _, c := range []struct{ from, to, wire, want string }{
 		{"int", "long", "ffffffffffffffff", "ffffffff"},

@@ -76,11 +76,12 @@ type Decoder struct {
 	datum.Sink
 	// Watcher is for a message of Avro or protobuf.
 	Watcher datumops.Watcher
+	// Rules are for a view.
+	Rules *datumops.ViewRules
 	walk
 	checking bool // the sink keeps nothing, so only sizes and errors matter
 	exact    bool // bytes that would be encoded otherwise are an error
 	budget   int64
-	rules    *datumops.ViewRules
 	// These last for one event.
 	tag     datum.Field
 	scratch []byte
@@ -89,7 +90,7 @@ type Decoder struct {
 
 func (d *Decoder) start(sink datum.Sink, size int) {
 	d.reset()
-	d.Sink, d.Watcher, d.exact, d.rules = sink, strictWatcher{}, false, nil
+	d.Sink, d.Watcher, d.Rules, d.exact = sink, strictWatcher{}, strictRules, false
 	d.budget = expansionFloor + expansionFactor*int64(size)
 	_, d.checking = sink.(datum.Discard)
 }

@@ -24,7 +24,9 @@ var kits = sync.Pool{New: func() any { return new(kit) }}
 
 func (k *kit) start(t *Type, wire []byte, sink datum.Sink) *Decoder {
 	k.decoder.start(sink, len(wire))
-	k.decoder.rules = t.rules
+	if t.rules != nil {
+		k.decoder.Rules = t.rules
+	}
 	if t.watcher != nil {
 		k.decoder.Watcher = t.watcher
 	}
@@ -85,14 +87,6 @@ func (t *Type) Check(wire []byte) error {
 	return t.Decode(wire, datum.Discard{})
 }
 
-// Uncarried returns the same type, for which a value that t would carry as opaque bytes is an
-// error. Its [Type.Decode] is faster, since that need not try a value before it sends any event.
-func (t *Type) Uncarried() *Type {
-	strict := *t
-	strict.carries = nil
-	return &strict
-}
-
 // Fits is [Type.Check], but it also refuses a value that would be carried as opaque bytes.
 func (t *Type) Fits(wire []byte) error {
 	if t.carries == nil {
@@ -125,21 +119,13 @@ func (t *Type) AppendText(dst, wire []byte) ([]byte, error) {
 	case t.fast == fastInt && len(wire) == 4:
 		return appendInt32Text(dst, wire), nil
 	}
-	return t.printText(dst, wire, datumops.TextStyle{})
+	return t.printText(dst, wire)
 }
 
-// AppendStyledText is [Type.AppendText] in another style.
-func (t *Type) AppendStyledText(dst, wire []byte, style datumops.TextStyle) ([]byte, error) {
-	if t.text != nil || t.shape.IsScalar() {
-		return t.AppendText(dst, wire)
-	}
-	return t.printText(dst, wire, style)
-}
-
-func (t *Type) printText(dst, wire []byte, style datumops.TextStyle) ([]byte, error) {
+func (t *Type) printText(dst, wire []byte) ([]byte, error) {
 	k := kits.Get().(*kit)
 	defer kits.Put(k)
-	if err := k.print(t, wire, &k.textSink, func() { k.textSink.Reset(dst, style) }); err != nil {
+	if err := k.print(t, wire, &k.textSink, func() { k.textSink.Reset(dst, t.style) }); err != nil {
 		return dst, err
 	}
 	return k.textSink.Out, nil

@@ -44,7 +44,7 @@ func (v *jsonView) TakesAll() bool      { return true }
 func (v *jsonView) Decode(d *Decoder, wire []byte) (int, error) {
 	r := v.readers.Get().(*jsonReader)
 	defer v.readers.Put(r)
-	r.rules = d.Rules()
+	r.rules = d.Rules
 	r.source.Notation = r.rules.Notation
 	if v.shape.Kind == datum.Record && datumops.IsFixed(v.shape) {
 		return len(wire), r.sendObject(d.Sink, wire)

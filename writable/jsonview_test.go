@@ -68,7 +68,7 @@ func FuzzJSONView(f *testing.F) {
 			return
 		}
 		strictly, strictErr := view.AppendJSON(nil, json)
-		leniently, err := view.Under(lenient).AppendJSON(nil, json)
+		leniently, err := view.With(datumops.Settings{Views: lenient}).AppendJSON(nil, json)
 		if strictErr == nil {
 			require.NoError(t, err)
 			require.Equal(t, string(strictly), string(leniently))

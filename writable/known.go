@@ -103,19 +103,3 @@ func unbox(json []byte) []byte {
 	}
 	return value
 }
-
-// OnCarry returns the same type, which calls note for each value that is printed as opaque bytes.
-func (t *Type) OnCarry(note func(why error)) *Type {
-	if t.carries == nil {
-		return t
-	}
-	watched := *t
-	watched.carries = func(err error) bool {
-		carried := t.carries(err)
-		if carried {
-			note(t.misfit(err))
-		}
-		return carried
-	}
-	return &watched
-}

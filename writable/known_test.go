@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/seqtool/seqtool/internal/datumops"
 	"github.com/seqtool/seqtool/writable"
 )
 
@@ -23,8 +24,8 @@ func TestAKnownValueThatWouldBeWrittenOtherwiseIsCarried(t *testing.T) {
 		layout, err := writable.ParseType("{first:byte,second:" + c.layout + "}")
 		require.NoError(t, err)
 		known, usual, other := writable.Known("X", layout, nil), []byte("\x07"+c.usual), []byte("\x07"+c.other)
-		assert.NoError(t, known.Uncarried().Check(usual), "%q", usual)
-		assert.Error(t, known.Uncarried().Check(other), "%q", other)
+		assert.NoError(t, known.With(datumops.Settings{NeverCarry: true}).Check(usual), "%q", usual)
+		assert.Error(t, known.With(datumops.Settings{NeverCarry: true}).Check(other), "%q", other)
 
 		json, err := known.AppendJSON([]byte("kept "), other)
 		require.NoError(t, err)

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/seqtool/seqtool/internal/datumops"
 	"github.com/seqtool/seqtool/internal/lazyregexp"
 )
 
@@ -21,13 +20,6 @@ type strictWatcher struct{}
 func (strictWatcher) SchemaID(uint32) error           { return nil }
 func (strictWatcher) Drop(string)                     {}
 func (strictWatcher) Allow(_ string, why error) error { return why }
-
-// Watched returns the same type, whose messages report to a watcher.
-func (t *Type) Watched(w datumops.Watcher) *Type {
-	watched := *t
-	watched.watcher = w
-	return &watched
-}
 
 // Framings returns the types that a file's first records must decide between, if t is such a message, or a Text or a byte array that holds one.
 func (t *Type) Framings() (types []*Type) {

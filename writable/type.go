@@ -45,6 +45,7 @@ type Type struct {
 
 	viewing *viewing // nil unless it has a view
 	rules   *datumops.ViewRules
+	style   datumops.TextStyle
 
 	// A Go type's own HashCode and AppendText, if it has them.
 	hash func(wire []byte) (int32, error)

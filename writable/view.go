@@ -20,21 +20,6 @@ type rowNamer interface{ NamesRows() }
 
 var strictRules = &datumops.ViewRules{}
 
-// Rules returns those that [Type.Under] has given the type which is decoded.
-func (d *Decoder) Rules() *datumops.ViewRules {
-	if d.rules == nil {
-		return strictRules
-	}
-	return d.rules
-}
-
-// Under returns the same type with rules for its views. It is as safe for concurrent use as they are.
-func (t *Type) Under(rules *datumops.ViewRules) *Type {
-	ruled := *t
-	ruled.rules = rules
-	return &ruled
-}
-
 // A viewing is what a type that has views knows about them.
 type viewing struct {
 	stored    *Type

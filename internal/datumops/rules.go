@@ -33,3 +33,20 @@ type Watcher interface {
 	// Allow returns nil if a part that does not fit may be dropped or be null, and otherwise the error.
 	Allow(field string, why error) error
 }
+
+// Settings change how one use of a type decodes and prints its values. Those that are unset stay as they were.
+type Settings struct {
+	// Views makes the type as safe for concurrent use as these rules are.
+	Views *ViewRules
+	// Watcher is for messages of Avro or protobuf.
+	Watcher Watcher
+	// OnCarry is called for each value that is printed as opaque bytes.
+	OnCarry func(why error)
+	// NeverCarry makes such a value an error. Decoding is then faster, since it need not try a value before it sends any event.
+	NeverCarry bool
+	// Text is the style of a value that has several parts.
+	Text TextStyle
+}
+
+// An Unbatcher passes the wire form of each element of a value to yield. It is for one goroutine.
+type Unbatcher func(wire []byte, yield func(element []byte)) error

@@ -58,7 +58,7 @@ type sideDecoder struct {
 }
 
 func newSideDecoder(out datum.Sink, flat bool, name string, side Side, columns []datum.Field) *sideDecoder {
-	s := &sideDecoder{name: name, typ: side.Type, uncarried: side.Type.Uncarried()}
+	s := &sideDecoder{name: name, typ: side.Type, uncarried: side.Type.With(datumops.Settings{NeverCarry: true})}
 	s.columnSink = columnSink{out: out, flat: flat, columns: columns, spreads: side.spreads()}
 	if builder, isBuilder := out.(*Builder); isBuilder && !flat && isFixedThroughout(side.Type.Shape()) {
 		s.direct = &directSink{Builder: builder, spreads: s.spreads}

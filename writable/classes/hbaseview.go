@@ -112,7 +112,7 @@ func (v *resultView) Decode(d *writable.Decoder, wire []byte) (int, error) {
 	s := scanners.Get().(*scanner)
 	defer scanners.Put(s)
 	size, err := s.start(wire)
-	rules := d.Rules()
+	rules := d.Rules
 	if err == nil && rules.Row != nil && len(s.cells) > 0 {
 		err = rules.Row(s.cells[0].row)
 	}
@@ -140,7 +140,7 @@ func (v *resultView) send(d *writable.Decoder, found []*cell) error {
 			continue
 		}
 		if why := v.cells[i](d, c.value); why != nil {
-			if err := d.Rules().Allow(f.Name, why); err != nil {
+			if err := d.Rules.Allow(f.Name, why); err != nil {
 				return &datumops.FieldError{Name: f.Name, Err: err}
 			}
 			d.Null()

@@ -14,6 +14,7 @@ import (
 	"github.com/seqtool/seqtool/internal/cmdline/console"
 	"github.com/seqtool/seqtool/internal/cmdline/flags"
 	"github.com/seqtool/seqtool/internal/cmdline/inout"
+	"github.com/seqtool/seqtool/internal/datumops"
 	"github.com/seqtool/seqtool/internal/formats"
 	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/vfs"
@@ -135,7 +136,8 @@ func (c *cat) write(schema records.Schema, write func(*records.Writer) error) er
 		o.Format, o.OmitKey = records.Listing, true
 	}
 	note := func(why error) { c.carried.CompareAndSwap(nil, &why) }
-	schema.Key, schema.Value = schema.Key.OnCarry(note), schema.Value.OnCarry(note)
+	noting := datumops.Settings{OnCarry: note}
+	schema.Key, schema.Value = schema.Key.With(noting), schema.Value.With(noting)
 	reached := false
 	err = inout.WriteRecords(os.Stdout, schema, o, func(w *records.Writer) error {
 		err := write(w)
