@@ -12,6 +12,7 @@ import (
 	"github.com/seqtool/seqtool/internal/causes"
 	"github.com/seqtool/seqtool/internal/datumops"
 	"github.com/seqtool/seqtool/internal/row"
+	"github.com/seqtool/seqtool/internal/textlines"
 	"github.com/seqtool/seqtool/seqfile"
 	"github.com/seqtool/seqtool/textkv"
 	"github.com/seqtool/seqtool/vfs"
@@ -42,7 +43,7 @@ type lineDecoder struct {
 	in        *Input
 	options   textkv.Options
 	schema    Schema
-	lines     *textkv.LineReader
+	lines     *textlines.Reader
 	newParser func() lineParser
 	mostRows  int
 
@@ -93,10 +94,11 @@ func newLineDecoder(in *Input, quotes textkv.Quotes) (*lineDecoder, error) {
 		d.joiner = row.NewSplitter(d.options.Separator, quotes)
 	}
 	var err error
+	config := textlines.Config{Options: textlines.Options(d.options), KeepUndecoded: in.Options.Rejects != nil}
 	if in.Split.isWhole() {
-		d.lines, err = textkv.NewLineReader(in, d.options)
+		d.lines, err = textlines.NewReader(in, config)
 	} else {
-		d.lines, err = textkv.NewSplitLineReader(in.File, in.Split.Start, in.Split.Limit(), d.options)
+		d.lines, err = textlines.NewSplitReader(in.File, in.Split.Start, in.Split.Limit(), config)
 	}
 	return d, err
 }
@@ -106,9 +108,11 @@ func (d *lineDecoder) beVerbatim() {
 	d.schema.Key, d.schema.Value, d.schema.Verbatim = writable.NullType, writable.TextType, true
 }
 
-func (d *lineDecoder) Schema() Schema            { return d.schema }
-func (d *lineDecoder) Splittable() (bool, error) { return textkv.Splittable(d.in.File, d.options) }
-func (d *lineDecoder) Close()                    {}
+func (d *lineDecoder) Schema() Schema { return d.schema }
+func (d *lineDecoder) Splittable() (bool, error) {
+	return textlines.Splittable(d.in.File, d.lines.Options())
+}
+func (d *lineDecoder) Close() {}
 
 func (d *lineDecoder) LimitRows(rows int) { d.mostRows = rows }
 

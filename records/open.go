@@ -114,7 +114,6 @@ func Survey(ctx context.Context, fsys vfs.FS, split Split, o ReadOptions) (*Read
 	if err != nil {
 		return nil, err
 	}
-	o.Text.KeepUndecoded = o.Rejects != nil
 	given := o
 	var last []table.Partition
 	if o.Partitions != nil && o.Partitions.Last {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/seqtool/seqtool/internal/textlines"
 	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/textkv"
 	"github.com/seqtool/seqtool/writable"
@@ -41,7 +42,8 @@ func withPairsOrLines(o records.ReadOptions) records.ReadOptions {
 type pairsOrLines struct{ records.InputFormat }
 
 func (f pairsOrLines) Open(in *records.Input) (records.Decoder, error) {
-	head, err := textkv.NewLineReader(bytes.NewReader(in.Head), in.Options.Text)
+	config := textlines.Config{Options: textlines.Options(in.Options.Text), KeepUndecoded: in.Options.Rejects != nil}
+	head, err := textlines.NewReader(bytes.NewReader(in.Head), config)
 	if err != nil {
 		return nil, err
 	}

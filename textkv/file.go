@@ -8,13 +8,14 @@ import (
 	"iter"
 
 	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/internal/textlines"
 	"github.com/seqtool/seqtool/vfs"
 )
 
 // A File hands out the lines of a text file as Go values.
 type File[K, V any] struct {
 	path    string
-	lines   *LineReader
+	lines   *textlines.Reader
 	pairs   *Reader
 	key     side[K]
 	value   side[V]
@@ -40,12 +41,12 @@ func Open[K, V any](path string, o Options) (*File[K, V], error) {
 		src, f.closers = plain, append(f.closers, plain)
 	}
 	f.closers = append(f.closers, file)
-	f.lines, err = NewLineReader(src, o)
+	f.lines, err = textlines.NewReader(src, o.config())
 	if err != nil {
 		_ = f.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	f.pairs = NewReader(f.lines)
+	f.pairs = NewReader(&LineReader{f.lines})
 	return f, nil
 }
 

@@ -3,6 +3,7 @@ package textkv
 import (
 	"github.com/seqtool/seqtool/codec"
 	"github.com/seqtool/seqtool/internal/row"
+	"github.com/seqtool/seqtool/internal/textlines"
 )
 
 // Whitespace is the [Options.Separator] that stands for any run of spaces and
@@ -30,30 +31,32 @@ var ErrQuoted = row.ErrQuoted
 
 // A Reader hands out lines as keys and values. Unlike Hadoop's, it skips blank lines.
 type Reader struct {
-	lines            *LineReader
+	lines            *textlines.Reader
+	maxLineBytes     int
 	splitter         *row.Splitter
 	line, key, value []byte
 }
 
 // NewReader splits lines as the options that they were opened with say.
 func NewReader(lines *LineReader) *Reader {
-	return &Reader{lines: lines, splitter: row.NewSplitter(lines.options.Separator, lines.options.Quotes)}
+	o := lines.lines.Options()
+	return &Reader{lines: lines.lines, maxLineBytes: o.MaxLineBytes, splitter: row.NewSplitter(o.Separator, o.Quotes)}
 }
 
 // Next moves to the next pair. When it returns false, check [Reader.Err].
 func (r *Reader) Next() bool {
 	for r.lines.Next() {
-		if r.splitter.Blank(r.lines.line) {
+		if r.splitter.Blank(r.lines.Line()) {
 			continue
 		}
-		first := r.lines.number
-		line, err := r.splitter.Join(r.lines, r.lines.options.MaxLineBytes, codec.ErrTooLarge)
+		first := r.lines.Number()
+		line, err := r.splitter.Join(r.lines, r.maxLineBytes, codec.ErrTooLarge)
 		if err == nil {
 			r.line = line
 			r.key, r.value, err = r.splitter.Split(line)
 		}
-		if err != nil && r.lines.Err() == nil {
-			r.lines.err = r.lines.LocateLine(first, err)
+		if err != nil {
+			r.lines.Fail(first, err)
 		}
 		return err == nil
 	}

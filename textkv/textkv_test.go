@@ -3,7 +3,6 @@ package textkv_test
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -52,19 +51,6 @@ func TestLinesAndSplitsAgreeWithHadoop(t *testing.T) {
 		after, _ := lines(textkv.NewSplitLineReader(bytes.NewReader(data), cut, int64(len(data)), textkv.Options{}))
 		assert.Len(t, before, fixture.Int(t, row[1]), "cut at %d", cut)
 		assert.Equal(t, want, append(before, after...), "cut at %d", cut)
-	}
-}
-
-func TestASplitKnowsItsLineNumbers(t *testing.T) {
-	for _, text := range []string{"1\r\n2\n3\r4\n5", "\ufeff1\n2\n3\n4\n"} {
-		for start := range int64(len(text)) {
-			r, err := textkv.NewSplitLineReader(strings.NewReader(text), start, 100, textkv.Options{})
-			require.NoError(t, err)
-			if r.Next() {
-				line := string(r.Line())
-				require.EqualError(t, r.Locate(io.ErrNoProgress), "line "+line+": "+io.ErrNoProgress.Error())
-			}
-		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/seqtool/seqtool/internal/row"
+	"github.com/seqtool/seqtool/internal/textlines"
 )
 
 // ErrLineBreak reports a record that would read back as several.
@@ -73,7 +74,7 @@ func (w *Writer) Write(key, value []byte) error {
 
 func (w *Writer) checkReadsBack(line, key, value []byte) error {
 	switch {
-	case !w.started && startsWithMark(line):
+	case !w.started && textlines.StartsWithMark(line):
 		return fmt.Errorf("%w: the text would start with a byte-order mark", ErrAmbiguous)
 	case key == nil || value == nil:
 		return nil

@@ -102,3 +102,20 @@ func TestCharacterSetsHaveJavasMeanings(t *testing.T) {
 	assert.Equal(t, []string{"a", "b"}, stringsIn(t, "'serialization.encoding'='UTF-16LE'", "a", "a\x00\n\x00b\x00", 1))
 	assert.Equal(t, []string{"a"}, stringsIn(t, "'serialization.encoding'='UTF-16'", "a", sequenceFileOf(t, "\x00a"), 1))
 }
+
+func TestARowThatIsNotInTheTablesEncodingIsSetAside(t *testing.T) {
+	table, err := hive.Parse("a string tblproperties ('serialization.encoding'='GBK')")
+	require.NoError(t, err)
+	var store vfstest.Memory
+	store.Put("000000_0", []byte("\xca\xfd\nb\xff\nc\n"))
+	var rejected []string
+	setAside := func(r records.Reject) error {
+		rejected = append(rejected, string(r.Bytes))
+		return nil
+	}
+	r, err := records.Open(&store, "000000_0", records.ReadOptions{Format: &hive.Input{Table: table}, Rejects: setAside})
+	require.NoError(t, err)
+	require.NoError(t, r.Discard())
+	assert.Equal(t, int64(2), r.Count())
+	assert.Equal(t, []string{"b\xff"}, rejected)
+}

@@ -46,7 +46,8 @@ func (f *Input) Open(in *records.Input) (records.Decoder, error) {
 	if f.Table.columns == nil {
 		return nil, errors.New("the statement has no columns, and this file does not name its own")
 	}
-	inner, o := *in, records.ReadOptions{Text: in.Options.Text, Concurrency: in.Options.Concurrency, MaxRecordBytes: in.Options.MaxRecordBytes}
+	inner := *in
+	o := records.ReadOptions{Text: in.Options.Text, Rejects: in.Options.Rejects, Concurrency: in.Options.Concurrency, MaxRecordBytes: in.Options.MaxRecordBytes}
 	inner.Options = &o
 	d := &decoder{table: f.Table, serDe: f.Table.serDeFor(textFile, lazySimple)}
 	format := records.InputFormat(records.Lines)

@@ -29,7 +29,7 @@ var rows = [][]string{
 	},
 	{"internal/jar/internal/classfile", "codec/internal/bzip2", "codec/internal/deflate"},
 	{"writable/datum", "vfs", "codec"},
-	{"internal/shapes"},
+	{"internal/shapes", "internal/textlines"},
 	{"internal/datumops"},
 	{"internal/gosink"},
 	{"writable", "internal/extsort", "internal/store", "internal/javatime"},

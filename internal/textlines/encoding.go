@@ -1,4 +1,4 @@
-package textkv
+package textlines
 
 import (
 	"bytes"
@@ -10,10 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/seqtool/seqtool/internal/charset"
+	"github.com/seqtool/seqtool/internal/row"
 )
-
-// ErrEncoding reports bytes that the text's encoding has no character for.
-var ErrEncoding = charset.ErrEncoding
 
 // encodingOf returns nil for bytes that pass through. A byte-order mark wins over the option.
 func (o Options) encodingOf(head []byte) (e encoding.Encoding, markSize int, err error) {
@@ -36,7 +34,8 @@ func (o Options) encodingOf(head []byte) (e encoding.Encoding, markSize int, err
 	return e, 0, nil
 }
 
-func startsWithMark(text []byte) bool {
+// StartsWithMark reports whether a text starts with a byte-order mark.
+func StartsWithMark(text []byte) bool {
 	_, markSize, _ := Options{}.encodingOf(text) // only a named encoding can fail
 	return markSize > 0
 }
@@ -55,10 +54,10 @@ func Splittable(src io.ReadSeeker, o Options) (bool, error) {
 	if err == nil {
 		_, err = src.Seek(0, io.SeekStart)
 	}
-	return e == nil && o.Quotes != CSVQuotes && o.SkipLastLines == 0 && o.delimiterAllowsSplits(), err
+	return e == nil && o.Quotes != row.CSVQuotes && o.SkipLastLines == 0 && o.delimiterAllowsSplits(), err
 }
 
-func (r *LineReader) startDecoding(src io.Reader) error {
+func (r *Reader) startDecoding(src io.Reader) error {
 	r.win.Reset(src, 0)
 	r.win.Fill(3)
 	e, markSize, err := r.options.encodingOf(r.win.Bytes())
@@ -80,7 +79,7 @@ func (r *LineReader) startDecoding(src io.Reader) error {
 		r.win.Reset(charset.NewReader(src, e), 0)
 		return nil
 	}
-	lines := &lineByLine{stored: LineReader{options: r.options, end: math.MaxInt64}, decoder: charset.DecoderOf(e)}
+	lines := &lineByLine{stored: Reader{options: r.options, end: math.MaxInt64}, decoder: charset.DecoderOf(e)}
 	lines.stored.win.Reset(src, 0)
 	r.win.Reset(lines, 0)
 	r.keepsUndecoded, r.marksUndecoded = true, true

@@ -1,4 +1,4 @@
-package textkv
+package textlines
 
 import (
 	"bytes"
@@ -11,7 +11,7 @@ import (
 
 // withoutFooter passes on a line, with its ending, once enough others have followed it.
 type withoutFooter struct {
-	lines *LineReader
+	lines *Reader
 	held  bytes.Buffer
 	free  int   // how many of the held bytes are known not to be the footer
 	sizes []int // of the last lines, as a ring
@@ -37,7 +37,7 @@ func (w *withoutFooter) Read(p []byte) (int, error) {
 		w.free -= n
 		return n, nil
 	}
-	if located, failed := errors.AsType[*LineError](w.lines.Err()); failed {
+	if located, failed := errors.AsType[*Error](w.lines.Err()); failed {
 		return 0, located.Err // the reader of these bytes locates it
 	}
 	return 0, io.EOF

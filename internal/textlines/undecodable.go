@@ -1,4 +1,4 @@
-package textkv
+package textlines
 
 import (
 	"bytes"
@@ -17,9 +17,9 @@ import (
 // undecodedMark starts a line that keeps its stored bytes. No UTF-8 has it.
 const undecodedMark = "\xff"
 
-// Undecoded returns the stored bytes of a line that [Options.KeepUndecoded] has let pass, or nil for any other.
+// Undecoded returns the stored bytes of a line that [Config.KeepUndecoded] has let pass, or nil for any other.
 // Several goroutines may call it at once.
-func (r *LineReader) Undecoded(line []byte) []byte {
+func (r *Reader) Undecoded(line []byte) []byte {
 	switch {
 	case !r.keepsUndecoded || utf8.Valid(line):
 		return nil
@@ -41,7 +41,7 @@ func (o Options) hasPlainEndings(e encoding.Encoding) bool {
 
 // A lineByLine decodes a text, but for the lines that have bytes with no character.
 type lineByLine struct {
-	stored  LineReader
+	stored  Reader
 	decoder *charset.Decoder
 	ready   bytes.Buffer
 }
