@@ -8,7 +8,6 @@ import (
 
 	"github.com/seqtool/seqtool/internal/datumops"
 	"github.com/seqtool/seqtool/internal/shapes"
-	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/writable"
 	"github.com/seqtool/seqtool/writable/classes"
 	"github.com/seqtool/seqtool/writable/datum"
@@ -33,7 +32,7 @@ func asObjects(found Side, values [][]byte) Side {
 		compact, err := datumops.AppendCompactJSON(nil, value)
 		return err != nil || compact[0] != '{'
 	})
-	shape := records.InferJSON(objects)
+	shape := datumops.InferJSON(objects)
 	if !mostly(len(objects), len(values)) || shape.Kind != datum.Record || len(shape.Fields) == 0 {
 		return found
 	}

@@ -1,4 +1,4 @@
-package records
+package datumops
 
 import (
 	"math/rand/v2"
