@@ -54,7 +54,8 @@ func Repair(ctx context.Context, dst io.Writer, fsys vfs.FS, info vfs.Info, o Re
 	header := salvager.Header()
 	schema := records.Schema{Format: records.Seq, Header: &header}
 	schema.Codec, _ = codec.Lookup(header.CodecClass) // nil without compression
-	result.Undetectable = undetectable(schema, checked || file.Checksummed())
+	schema.Checksummed = checked || file.Checksummed()
+	result.Undetectable = undetectable(schema)
 	options := header.WriterOptions()
 	options.Concurrency, options.MaxRecordBytes = o.Concurrency, o.MaxRecordBytes
 	key, value := header.Types()

@@ -26,13 +26,13 @@ func Verify(ctx context.Context, fsys vfs.FS, path string, o records.ReadOptions
 	}
 	defer r.Close()
 	err = r.Discard()
-	return Verdict{Records: r.Count(), Err: err, Empty: r.Schema().Format == nil, Undetectable: undetectable(r.Schema(), r.Checksummed())}
+	return Verdict{Records: r.Count(), Err: err, Empty: r.Schema().Format == nil, Undetectable: undetectable(r.Schema())}
 }
 
 // undetectable lists the damage that a file's form hides.
-func undetectable(s records.Schema, checksummed bool) (damage []string) {
+func undetectable(s records.Schema) (damage []string) {
 	switch {
-	case checksummed:
+	case s.Checksummed:
 		return []string{"damage from before the file system took its checksums"}
 	case s.Format == nil:
 	case s.Hides != "":

@@ -102,7 +102,7 @@ func (d *csvDecoder) NewRowParser(m *table.Mapping, rows *table.Builder) table.R
 		return !p.Inferred || !isNumber(p.Shape) && !p.Shape.Required().Instant
 	})
 	texts := d.texts(m)
-	return EachLine(d, func(line []byte, offset int64) error {
+	return table.LineParser(d, func(line []byte, offset int64) error {
 		isEmpty, err := r.cut(line)
 		mayBeNulls := len(r.cells) > 1 || len(d.isUsed) == 1
 		if isEmpty && mayBeNulls && d.format.Skipped != nil {

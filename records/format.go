@@ -132,28 +132,6 @@ type RecordDecoder interface {
 	NewParser() Parser
 }
 
-// A Divider is a decoder that [ReadOptions.Rejects] can take single records from. Any other must have one record in each entry of its batches.
-type Divider interface {
-	// NewDivider returns a parser that gives each record an entry, which the decoder's own parser takes as a batch.
-	// It fails only on damage. It is nil if the batches are like that already.
-	NewDivider() Parser
-	// Stored returns the [Reject.Key] and the [Reject.Bytes] of such an entry.
-	Stored(key, value []byte) (_, _ []byte)
-}
-
-// A LineDecoder reads a text, or a SequenceFile whose values are lines, for the decoder of a table to build on.
-type LineDecoder interface {
-	RecordDecoder
-	Divider
-	LimitRows(rows int)
-	eachLine(src *Batch, visit func(line []byte, offset int64) error) (failedAt int64, _ error)
-}
-
-// EachLine returns a parser that passes each line of a decoder's batch to visit.
-func EachLine(d LineDecoder, visit func(line []byte, offset int64) error) table.RowParser {
-	return func(src *Batch) (int64, error) { return d.eachLine(src, visit) }
-}
-
 // A Parser adds the records that a decoder's batch stands for to dst. Several
 // run at once. After an error, dst holds the records that precede the given offset.
 type Parser func(dst, src *Batch) (failedAt int64, _ error)
@@ -202,6 +180,8 @@ type Schema struct {
 	Heading *table.Heading
 	// KeyColumn and ValueColumn are set for a side that is one of its columns.
 	KeyColumn, ValueColumn datum.Field
+	// Checksummed is set if the store verifies the bytes that are read.
+	Checksummed bool
 	// Hides, if it is set, is all the damage that reading would not notice.
 	Hides string
 	// SchemaIDs are those in Confluent's frames around the keys and the values, or 0.

@@ -170,7 +170,7 @@ func (r *Reader) divide() {
 	if r.in.Options.Rejects == nil {
 		return
 	}
-	d, divides := r.decoder.(Divider)
+	d, divides := r.decoder.(table.Divider)
 	if !divides || d.NewDivider() == nil {
 		return
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/seqtool/seqtool/internal/causes"
 	"github.com/seqtool/seqtool/internal/datumops"
 	"github.com/seqtool/seqtool/internal/row"
+	"github.com/seqtool/seqtool/internal/table"
 	"github.com/seqtool/seqtool/internal/textlines"
 	"github.com/seqtool/seqtool/seqfile"
 	"github.com/seqtool/seqtool/textkv"
@@ -237,13 +238,13 @@ func (d *lineDecoder) Next(spare *Batch) (*Batch, error) {
 func (d *lineDecoder) NewParser() Parser {
 	parse := d.newParser()
 	return func(dst, src *Batch) (int64, error) {
-		return d.eachLine(src, func(line []byte, offset int64) error { return parse(dst, line, offset) })
+		return d.EachLine(src, func(line []byte, offset int64) error { return parse(dst, line, offset) })
 	}
 }
 
-func (d *lineDecoder) NewDivider() Parser {
+func (d *lineDecoder) NewDivider() table.Divide {
 	return func(dst, src *Batch) (int64, error) {
-		return d.eachLine(src, func(line []byte, offset int64) error {
+		return d.EachLine(src, func(line []byte, offset int64) error {
 			if stored := d.lines.Undecoded(line); stored != nil {
 				dst.Add([]byte{undecoded}, stored, offset)
 			} else {
@@ -256,7 +257,7 @@ func (d *lineDecoder) NewDivider() Parser {
 
 func (d *lineDecoder) Stored(_, line []byte) (_, _ []byte) { return nil, line }
 
-func (d *lineDecoder) eachLine(src *Batch, visit func(line []byte, offset int64) error) (int64, error) {
+func (d *lineDecoder) EachLine(src *Batch, visit func(line []byte, offset int64) error) (int64, error) {
 	for i := range src.Len() {
 		key, text := src.Record(i)
 		offset := src.Offset(i)

@@ -207,7 +207,7 @@ func (d *objectDecoder) NewRowParser(m *table.Mapping, rows *table.Builder) tabl
 	if m.Changes != nil {
 		r.source.Spare = func(why error) error { return m.Changes.Allow(r.column, why) }
 	}
-	return EachLine(d, func(line []byte, offset int64) error {
+	return table.LineParser(d, func(line []byte, offset int64) error {
 		if isBlank(line) {
 			return nil
 		}

@@ -129,6 +129,7 @@ func Survey(ctx context.Context, fsys vfs.FS, split Split, o ReadOptions) (*Read
 		_ = r.Close()
 		return nil, r.inFile(err)
 	}
+	r.schema.Checksummed = file.Checksummed()
 	return r, nil
 }
 

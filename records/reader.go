@@ -158,9 +158,6 @@ func (r *Reader) Splittable() (bool, error) {
 	return splittable, nil
 }
 
-// Checksummed reports whether the store verifies the bytes that are read.
-func (r *Reader) Checksummed() bool { return r.file.Checksummed() }
-
 // Err returns the error that ended reading, if any. One about the file's content is an [*Error].
 func (r *Reader) Err() error { return r.err }
 

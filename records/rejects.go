@@ -123,7 +123,7 @@ func (r *Reader) stored(p *piece, e entry) (key, value []byte, err error) {
 		value, err = l.rows.AppendRow(nil)
 	default:
 		key, value = l.stored.Record(int(e.index))
-		if d, divides := r.decoder.(Divider); divides {
+		if d, divides := r.decoder.(table.Divider); divides {
 			key, value = d.Stored(key, value)
 		}
 	}

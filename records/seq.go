@@ -7,6 +7,7 @@ import (
 
 	"github.com/seqtool/seqtool/codec"
 	"github.com/seqtool/seqtool/internal/seqmark"
+	"github.com/seqtool/seqtool/internal/table"
 	"github.com/seqtool/seqtool/seqfile"
 	"github.com/seqtool/seqtool/writable"
 )
@@ -88,7 +89,7 @@ func (d *seqDecoder) Close()                    { _ = d.raw.Close() } // Next ha
 // LimitRows has nothing to do, since a reader cuts the batches that are not filled for it.
 func (d *seqDecoder) LimitRows(int) {}
 
-func (d *seqDecoder) eachLine(src *Batch, visit func(line []byte, offset int64) error) (int64, error) {
+func (d *seqDecoder) EachLine(src *Batch, visit func(line []byte, offset int64) error) (int64, error) {
 	for i := range src.Len() {
 		_, value := src.Record(i)
 		if err := visit(d.schema.Value.Content(value), src.Offset(i)); err != nil {
@@ -98,7 +99,7 @@ func (d *seqDecoder) eachLine(src *Batch, visit func(line []byte, offset int64) 
 	return 0, nil
 }
 
-func (d *seqDecoder) NewDivider() Parser { return nil }
+func (d *seqDecoder) NewDivider() table.Divide { return nil }
 
 func (d *seqDecoder) Stored(key, value []byte) (_, _ []byte) {
 	return contentOf(d.schema.Key, key), contentOf(d.schema.Value, value)

@@ -151,8 +151,8 @@ func (d *Decoder) EachRow(visit func(cells [][]byte, offset int64) error) table.
 	}
 }
 
-// NewDivider implements [records.Divider].
-func (d *Decoder) NewDivider() records.Parser {
+// NewDivider implements [table.Divider].
+func (d *Decoder) NewDivider() table.Divide {
 	var rows *records.Batch
 	var row []byte
 	divide := d.EachRow(func(cells [][]byte, offset int64) error {
@@ -166,7 +166,7 @@ func (d *Decoder) NewDivider() records.Parser {
 	}
 }
 
-// Stored implements [records.Divider]. A row is a JSON array of the cells that are picked.
+// Stored implements [table.Divider]. A row is a JSON array of the cells that are picked.
 func (*Decoder) Stored(_, row []byte) (_, _ []byte) {
 	json := []byte{'['}
 	for i, cell := range unpackRow(nil, row) {

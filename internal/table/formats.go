@@ -15,6 +15,31 @@ type RowDecoder interface {
 // A RowParser is a records.Parser for rows.
 type RowParser func(src *seqfile.Batch) (failedAt int64, _ error)
 
+// A Divider is a records.Decoder that rejects can be taken from one by one. Any other must have one record in each entry of its batches.
+type Divider interface {
+	// NewDivider returns a function that gives each record an entry, which the decoder's own parser takes as a batch.
+	// It fails only on damage. It is nil if the batches are like that already.
+	NewDivider() Divide
+	// Stored returns what a records.Reject shows of such an entry.
+	Stored(key, value []byte) (_, _ []byte)
+}
+
+// Divide is a records.Parser that leaves the records as they are stored.
+type Divide func(dst, src *seqfile.Batch) (failedAt int64, _ error)
+
+// Lines is the records.Decoder of a text, or of a SequenceFile whose values are lines, for the decoder of a table to build on.
+type Lines interface {
+	Divider
+	LimitRows(rows int)
+	// EachLine passes each line of one of the decoder's batches to visit.
+	EachLine(src *seqfile.Batch, visit func(line []byte, offset int64) error) (failedAt int64, _ error)
+}
+
+// LineParser returns a parser that passes each line of a decoder's batch to visit.
+func LineParser(d Lines, visit func(line []byte, offset int64) error) RowParser {
+	return func(src *seqfile.Batch) (int64, error) { return d.EachLine(src, visit) }
+}
+
 // A Picker gives columns in its file's own shapes, which the reader converts. A [RowDecoder] may be one.
 type Picker interface {
 	// Pick says which columns are read, and returns the schema that they come in.

@@ -64,7 +64,7 @@ func cutRows(run []byte, row *node, count uint64, visit func(row []byte)) error 
 // oneRow is the key of a run that has one.
 var oneRow = binary.LittleEndian.AppendUint64(nil, 1)
 
-func (d *decoder) NewDivider() records.Parser {
+func (d *decoder) NewDivider() table.Divide {
 	return func(dst, src *records.Batch) (int64, error) {
 		count, run := src.Record(0)
 		offset := src.Offset(0)

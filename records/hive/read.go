@@ -62,7 +62,7 @@ func (f *Input) Open(in *records.Input) (records.Decoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.LineDecoder = lines.(records.LineDecoder)
+	d.lineDecoder = lines.(lineDecoder)
 	if err := d.check(); err != nil {
 		d.Close()
 		return nil, err
@@ -78,13 +78,13 @@ func (t *Table) heading() *table.Heading {
 
 type decoder struct {
 	serDe *serDe
-	records.LineDecoder
+	lineDecoder
 	table      *Table
 	newCharset func() (*charset.Decoder, error) // nil unless each row must be decoded
 }
 
 func (d *decoder) check() (err error) {
-	s := d.LineDecoder.Schema()
+	s := d.lineDecoder.Schema()
 	switch value := s.Value.Carrier(); {
 	case d.serDe == lazyBinary && !value.Equal(writable.BytesType):
 		return fmt.Errorf("LazyBinarySerDe stores BytesWritables in SequenceFiles, and these rows are %s", value)
@@ -97,7 +97,7 @@ func (d *decoder) check() (err error) {
 }
 
 func (d *decoder) Schema() records.Schema {
-	s := d.LineDecoder.Schema()
+	s := d.lineDecoder.Schema()
 	s.Heading = d.table.heading()
 	return s
 }
@@ -106,7 +106,7 @@ func (d *decoder) Locate(at records.Place, err error) error {
 	if d.table.serDe != nil && d.serDe != d.table.serDe {
 		err = fmt.Errorf("%w; this file is read with LazySimpleSerDe, since it is not in the format that the table is STORED AS", err)
 	}
-	return causes.HiveRowError{Err: d.LineDecoder.Locate(at, err)}
+	return causes.HiveRowError{Err: d.lineDecoder.Locate(at, err)}
 }
 
 func (d *decoder) NewRowParser(m *table.Mapping, rows *table.Builder) table.RowParser {
@@ -127,7 +127,7 @@ func (d *decoder) NewRowParser(m *table.Mapping, rows *table.Builder) table.RowP
 	if object, isJSON := r.(*jsonRow); isJSON {
 		add = object.newAdder(m, d.table.texts(m), rows)
 	}
-	return records.EachLine(d, func(line []byte, offset int64) (err error) {
+	return table.LineParser(d, func(line []byte, offset int64) (err error) {
 		if legacy != nil {
 			decoded, err = decodeRow(legacy, decoded[:0], line, m.Changes)
 			line = decoded

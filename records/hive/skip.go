@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/seqtool/seqtool/internal/table"
 	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/textkv"
 )
@@ -38,12 +39,18 @@ func (t *Table) openRows(format records.InputFormat, in *records.Input) (records
 	if err != nil {
 		return nil, err
 	}
-	return &skipper{LineDecoder: d.(records.LineDecoder), table: t, isEmpty: in.Split.Start > 0}, nil
+	return &skipper{lineDecoder: d.(lineDecoder), table: t, isEmpty: in.Split.Start > 0}, nil
+}
+
+// A lineDecoder is that of [records.Lines] or [records.Seq].
+type lineDecoder interface {
+	records.RecordDecoder
+	table.Lines
 }
 
 // A skipper leaves out a file's first and last records. It gives all others to the split that starts the file.
 type skipper struct {
-	records.LineDecoder
+	lineDecoder
 	table   *Table
 	isEmpty bool
 	skipped int
@@ -55,7 +62,7 @@ func (s *skipper) Splittable() (bool, error) { return false, nil }
 
 func (s *skipper) Next(spare *records.Batch) (*records.Batch, error) {
 	for !s.isEmpty && spare.Len() == 0 {
-		read, err := s.LineDecoder.Next(nil)
+		read, err := s.lineDecoder.Next(nil)
 		if read == nil {
 			return nil, err
 		}
@@ -86,5 +93,5 @@ func (s *skipper) Locate(at records.Place, err error) error {
 	if at.Record > 0 {
 		at.Record += int64(s.table.headerLines)
 	}
-	return s.LineDecoder.Locate(at, err)
+	return s.lineDecoder.Locate(at, err)
 }
