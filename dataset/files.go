@@ -26,8 +26,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/seqtool/seqtool/internal/listing"
 	"github.com/seqtool/seqtool/internal/storepath"
-	"github.com/seqtool/seqtool/internal/table"
 	"github.com/seqtool/seqtool/vfs"
 )
 
@@ -37,18 +37,24 @@ type Files struct {
 	Roots []string
 	All   []vfs.Info
 	// Listed tells more of each file. It is nil unless they come from [Find].
-	Listed []File
+	Listed []listing.File
 
 	fsys     vfs.FS
 	snapshot *snapshot
 	spool    *spool
 }
 
-// Find collects [List], and stops at the first error. If any files are archived, the error names them all.
+// Find lists the files that hold the records of some paths. A path is a file, a
+// glob, [vfs.Stdio] or a directory, which is read recursively and in name order,
+// without its hidden entries and side files. A MapFile's directory stands for its
+// data, and a link to what is read anyway counts for nothing.
+//
+// A directory whose log or index says which of its files count is an error.
+// If any files are archived, the error names them all.
 func Find(ctx context.Context, fsys vfs.FS, paths ...string) (*Files, error) {
 	var all []vfs.Info
-	var listed []File
-	for file := range listWhole(ctx, fsys, paths...) {
+	var listed []listing.File
+	for file := range listing.Whole(ctx, fsys, paths...) {
 		if file.Err != nil {
 			return nil, file.Err
 		}
@@ -67,18 +73,6 @@ func (f *Files) Subset(files []vfs.Info) *Files {
 // Of returns files that have been listed in some other way.
 func Of(ctx context.Context, fsys vfs.FS, all []vfs.Info) *Files {
 	return &Files{All: all, fsys: fsys, snapshot: takeSnapshot(ctx, fsys, all)}
-}
-
-// CheckPartitions returns the error of the first file that [MarkStrays] would mark.
-func (f *Files) CheckPartitions(declared []table.Column) error {
-	files := slices.Clone(f.Listed)
-	MarkStrays(files, declared)
-	for _, file := range files {
-		if file.Err != nil {
-			return file.Err
-		}
-	}
-	return nil
 }
 
 // Paths returns the path of each file.
@@ -142,10 +136,10 @@ func (f *Files) CheckOutput(ctx context.Context, output string, besides ...strin
 	outside := map[string]bool{} // directories, each of which answers for its plain files
 	for _, file := range f.All {
 		if existing.Dir && !file.Link && file.Size >= 0 {
-			if outside[parent(file.Path)] {
+			if outside[storepath.Parent(file.Path)] {
 				continue
 			}
-			outside[parent(file.Path)] = true
+			outside[storepath.Parent(file.Path)] = true
 		}
 		inside, err := f.fsys.Contains(ctx, output, file.Path)
 		if err != nil {

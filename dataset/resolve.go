@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/seqtool/seqtool/internal/listing"
 	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/vfs"
 )
@@ -68,7 +69,7 @@ func (f *Files) resolve(ctx context.Context, o records.ReadOptions, relate func(
 	o.Union = nil
 	d := &Dataset{Files: f, Schema: records.EmptySchema(o), Read: o, fsys: f.fsys, streams: map[int]*records.Reader{}}
 	if o.Partitions != nil {
-		if err := f.CheckPartitions(o.Partitions.Declared); err != nil {
+		if err := listing.CheckStrays(f.Listed, o.Partitions.Declared); err != nil {
 			return nil, err
 		}
 	}

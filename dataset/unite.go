@@ -3,10 +3,15 @@ package dataset
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/seqtool/seqtool/internal/causes"
 	"github.com/seqtool/seqtool/internal/pipeline"
 	"github.com/seqtool/seqtool/internal/table"
 	"github.com/seqtool/seqtool/records"
+	"github.com/seqtool/seqtool/vfs"
 	"github.com/seqtool/seqtool/writable"
 )
 
@@ -97,4 +102,33 @@ func (d *Dataset) add(union *table.Union, first records.Schema, s *survey) error
 // isComparable reports whether the columns of two types mean the same, which bytes that nothing describes do not.
 func isComparable(first, other *writable.Type) bool {
 	return first.Equal(other) || !first.IsOpaque() && !other.IsOpaque() && !first.Equal(other.Carrier())
+}
+
+// checkPartitionNames refuses files whose directories do not give them all the same columns.
+func (d *Dataset) checkPartitionNames() error {
+	var own []table.Column
+	if d.Read.Union != nil {
+		own = d.Read.Union.Columns
+	}
+	files := slices.DeleteFunc(slices.Clone(d.All), func(file vfs.Info) bool { return file.Size == 0 })
+	giver := map[string]string{}
+	var names []string
+	for _, file := range files {
+		for _, p := range d.Read.Partitions.Of(file.Path) {
+			isOwn := func(c table.Column) bool { return strings.EqualFold(c.Name, p.Name) }
+			if giver[p.Name] == "" && !slices.ContainsFunc(own, isOwn) {
+				names = append(names, p.Name)
+			}
+			giver[p.Name] = file.Path
+		}
+	}
+	for _, file := range files {
+		partitions := d.Read.Partitions.Of(file.Path)
+		for _, name := range names {
+			if !slices.ContainsFunc(partitions, func(p table.Partition) bool { return p.Name == name }) {
+				return fmt.Errorf("%s %w: no directory gives it the column %s, which %s has", file.Path, causes.ErrStray, name, giver[name])
+			}
+		}
+	}
+	return nil
 }

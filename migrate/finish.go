@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seqtool/seqtool/dataset"
+	"github.com/seqtool/seqtool/internal/listing"
 	"github.com/seqtool/seqtool/internal/store"
 	"github.com/seqtool/seqtool/internal/storepath"
 	"github.com/seqtool/seqtool/internal/table"
@@ -112,7 +112,7 @@ func (r *resumption) coversItsTables() bool {
 		return !slices.ContainsFunc(r.files.Roots, func(root string) bool { return store.IsPartition(storepath.Base(root)) })
 	}
 	for table := range tables {
-		for file := range dataset.List(r.ctx, r.fsys, table) {
+		for file := range listing.List(r.ctx, r.fsys, table) {
 			if !isRead[file.Path] && (file.Err != nil || isInPartition(strings.TrimPrefix(file.Path, table))) {
 				return false
 			}

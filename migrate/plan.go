@@ -12,6 +12,7 @@ import (
 
 	"github.com/seqtool/seqtool/dataset"
 	"github.com/seqtool/seqtool/internal/lazyregexp"
+	"github.com/seqtool/seqtool/internal/listing"
 	"github.com/seqtool/seqtool/internal/store"
 	"github.com/seqtool/seqtool/internal/storepath"
 	"github.com/seqtool/seqtool/internal/table"
@@ -69,7 +70,7 @@ func (m *migration) find(paths []string) (err error) {
 		}
 	}
 	if m.Resume {
-		var failures []dataset.File
+		var failures []listing.File
 		m.files, failures = findReadable(m.ctx, m.fsys, m.declaredPartitions(), paths...)
 		if len(m.files.All) == 0 && len(failures) > 0 {
 			return failures[0].Err
@@ -80,7 +81,7 @@ func (m *migration) find(paths []string) (err error) {
 	} else {
 		m.files, err = dataset.Find(m.ctx, m.fsys, paths...)
 		if err == nil {
-			err = m.files.CheckPartitions(m.declaredPartitions())
+			err = listing.CheckStrays(m.files.Listed, m.declaredPartitions())
 		}
 	}
 	if err != nil {
@@ -95,16 +96,16 @@ func (m *migration) find(paths []string) (err error) {
 }
 
 // findReadable is [dataset.Find] for work that goes on without some files. It also returns
-// those that cannot be listed, or that [dataset.MarkStrays] marks.
-func findReadable(ctx context.Context, fsys vfs.FS, declared []table.Column, paths ...string) (_ *dataset.Files, failures []dataset.File) {
-	var found []dataset.File
-	for file := range dataset.List(ctx, fsys, paths...) {
+// those that cannot be listed, or that [listing.MarkStrays] marks.
+func findReadable(ctx context.Context, fsys vfs.FS, declared []table.Column, paths ...string) (_ *dataset.Files, failures []listing.File) {
+	var found []listing.File
+	for file := range listing.List(ctx, fsys, paths...) {
 		if len(found) == cap(found) {
 			found = slices.Grow(found, len(found)) // append alone would copy a long list five times over
 		}
 		found = append(found, file)
 	}
-	dataset.MarkStrays(found, declared)
+	listing.MarkStrays(found, declared)
 	all, listed := make([]vfs.Info, 0, len(found)), found[:0]
 	for _, file := range found {
 		if file.Err != nil {
@@ -120,7 +121,7 @@ func findReadable(ctx context.Context, fsys vfs.FS, declared []table.Column, pat
 
 // plan returns the units in the order of their first files.
 func (m *migration) plan() (units []*unit, err error) {
-	m.places, err = Places(m.files, m.output)
+	m.places, err = listing.Places(m.files.Roots, m.files.All, m.files.Listed, m.output)
 	if err != nil {
 		return nil, err
 	}

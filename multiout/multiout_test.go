@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/seqtool/seqtool/codec"
-	"github.com/seqtool/seqtool/dataset"
 	"github.com/seqtool/seqtool/internal/fixture"
+	"github.com/seqtool/seqtool/internal/listing"
 	"github.com/seqtool/seqtool/multiout"
 	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/vfs"
@@ -94,7 +94,7 @@ func visible(t *testing.T, dir string) map[string]string {
 
 // readBack reads a directory as a later job would.
 func readBack(t *testing.T, dir string) (pairs []string, files int) {
-	for file := range dataset.List(t.Context(), vfs.Local{}, dir) {
+	for file := range listing.List(t.Context(), vfs.Local{}, dir) {
 		r, err := records.Open(vfs.Local{}, file.Path, records.ReadOptions{})
 		require.NoError(t, err)
 		files++

@@ -17,7 +17,7 @@ import (
 
 // Config says where and with what a job runs. Only Inputs and Output are needed.
 type Config struct {
-	Inputs []string // see [dataset.List]
+	Inputs []string // see [dataset.Find]
 	// Read knows the classes of package classes, unless it has a Catalog of its own.
 	Read records.ReadOptions
 	// Dataset takes the place of those two, for files that the caller has resolved already. If it

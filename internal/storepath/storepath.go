@@ -3,6 +3,7 @@ package storepath
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/seqtool/seqtool/internal/lazyregexp"
@@ -48,4 +49,14 @@ func Base(path string) string {
 		start--
 	}
 	return path[start:end]
+}
+
+// Parent keeps a URL's two slashes, which package path would not.
+func Parent(path string) string {
+	path = strings.TrimRight(filepath.ToSlash(path), "/")
+	slash := strings.LastIndexByte(path, '/')
+	if slash < 0 {
+		return "."
+	}
+	return path[:slash]
 }

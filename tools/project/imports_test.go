@@ -36,7 +36,7 @@ var rows = [][]string{
 	{"writable/classes", "internal/jar", "internal/gopairs"},
 	{"seqfile", "textkv", "vfs/vfstest", "writable/payload", "writable/payload/protofile"},
 	{"internal/table"},
-	{"records", "partfile", "mapfile", "internal/gorows"},
+	{"records", "partfile", "mapfile", "internal/gorows", "internal/listing"},
 	{"internal/rcfile", "internal/hivesql"},
 	{"dataset", "internal/filetree", "records/hive", "records/parquet", "records/avro", "guess"},
 	{"multiout", "pack", "migrate", "runner/internal/shell"},

@@ -16,6 +16,7 @@ import (
 	"github.com/seqtool/seqtool/internal/cmdline/inout"
 	"github.com/seqtool/seqtool/internal/datumops"
 	"github.com/seqtool/seqtool/internal/formats"
+	"github.com/seqtool/seqtool/internal/listing"
 	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/vfs"
 	"github.com/seqtool/seqtool/writable"
@@ -91,7 +92,7 @@ func (c *cat) printAll(ctx context.Context, paths []string) error {
 		}
 		return c.print(ctx, files)
 	}
-	for file := range dataset.List(ctx, c.input.FS(), paths...) { // the first files may be enough
+	for file := range listing.List(ctx, c.input.FS(), paths...) { // the first files may be enough
 		if file.Err != nil {
 			return file.Err
 		}

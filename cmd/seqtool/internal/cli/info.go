@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seqtool/seqtool/codec"
-	"github.com/seqtool/seqtool/dataset"
 	"github.com/seqtool/seqtool/internal/cmdline/console"
 	"github.com/seqtool/seqtool/internal/cmdline/inout"
+	"github.com/seqtool/seqtool/internal/listing"
 	"github.com/seqtool/seqtool/internal/rcfile"
 	"github.com/seqtool/seqtool/internal/seqmark"
 	"github.com/seqtool/seqtool/records"
@@ -37,7 +37,7 @@ func newInfo() *cobra.Command {
 		Args: wantArgs(1, -1),
 		RunE: func(_ *cobra.Command, paths []string) error {
 			failed := false
-			for file := range dataset.List(context.Background(), input.FS(), paths...) {
+			for file := range listing.List(context.Background(), input.FS(), paths...) {
 				info, err := readInfo(input.FS(), file.Info)
 				if err != nil {
 					failed, info.Error = true, err.Error()

@@ -11,6 +11,7 @@ import (
 	"github.com/seqtool/seqtool/internal/cmdline/console"
 	"github.com/seqtool/seqtool/internal/cmdline/inout"
 	"github.com/seqtool/seqtool/internal/cmdline/jobs"
+	"github.com/seqtool/seqtool/internal/listing"
 	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/runner"
 	"github.com/seqtool/seqtool/vfs"
@@ -167,7 +168,7 @@ func launch[K, V any](j *job, defaultFormat records.OutputFormat, kind jobKind, 
 
 // findFirst is [dataset.Find] up to the first file that has records, if that is all that a schema takes.
 func findFirst(ctx context.Context, fsys vfs.FS, o records.ReadOptions, paths ...string) (*dataset.Files, error) {
-	for file := range dataset.List(ctx, fsys, paths...) {
+	for file := range listing.List(ctx, fsys, paths...) {
 		if file.Err != nil {
 			return nil, file.Err
 		}

@@ -16,8 +16,8 @@ import (
 	"github.com/seqtool/seqtool/internal/cmdline/console"
 	"github.com/seqtool/seqtool/internal/cmdline/inout"
 	"github.com/seqtool/seqtool/internal/formats"
+	"github.com/seqtool/seqtool/internal/listing"
 	"github.com/seqtool/seqtool/internal/store"
-	"github.com/seqtool/seqtool/migrate"
 	"github.com/seqtool/seqtool/seqfile"
 	"github.com/seqtool/seqtool/vfs"
 )
@@ -166,7 +166,7 @@ func (r *repair) report(path string, result dataset.Repaired) error {
 
 // writeTree commits a directory with one file for each input, under the same name.
 func (p *pass) writeTree(output inout.Output, write func(dst io.Writer, input vfs.Info) error) error {
-	names, err := migrate.Places(p.files, output.Path)
+	names, err := listing.Places(p.files.Roots, p.files.All, p.files.Listed, output.Path)
 	if err != nil {
 		return explainStream(err)
 	}

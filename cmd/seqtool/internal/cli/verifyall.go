@@ -6,6 +6,7 @@ import (
 
 	"github.com/seqtool/seqtool/dataset"
 	"github.com/seqtool/seqtool/internal/cmdline/inout"
+	"github.com/seqtool/seqtool/internal/listing"
 	"github.com/seqtool/seqtool/internal/pipeline"
 	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/vfs"
@@ -66,9 +67,9 @@ func listChecks(p *pass, read records.ReadOptions, paths []string, withIndexes b
 	readIndex := read
 	readIndex.Value = nil // an index holds offsets
 	total := int64(0)
-	files := slices.Collect(dataset.List(p.ctx, p.fsys, paths...))
+	files := slices.Collect(listing.List(p.ctx, p.fsys, paths...))
 	if declared := read.Partitions.Declared; len(declared) > 0 || !withIndexes { // a count is of rows, and not of files
-		dataset.MarkStrays(files, declared)
+		listing.MarkStrays(files, declared)
 	}
 	for _, file := range files {
 		checks = append(checks, check{file: file.Info, read: read})

@@ -1,4 +1,5 @@
-package dataset
+// Package listing finds the files that hold the records of some paths, and their places in a table.
+package listing
 
 import (
 	"context"
@@ -24,12 +25,8 @@ type File struct {
 	Index *vfs.Info
 }
 
-// List yields the files that hold the records of some paths. A path is a file, a
-// glob, [vfs.Stdio] or a directory, which is read recursively and in name order,
-// without its hidden entries and side files. A MapFile's directory stands for its
-// data, and a link to what is read anyway counts for nothing.
-// What cannot be listed is yielded with its Err set, and so is a directory whose
-// log or index says which of its files count.
+// List yields the files of some paths, by the rules that dataset.Find describes. What cannot be listed is
+// yielded with its Err set, and so is a directory whose log or index says which of its files count.
 func List(ctx context.Context, fsys vfs.FS, paths ...string) iter.Seq[File] {
 	return func(yield func(File) bool) {
 		l := &lister{ctx: ctx, fsys: fsys, output: standardOutput(), indexes: map[string]*vfs.Info{}, signs: map[string]string{}}
@@ -75,7 +72,7 @@ func (l *lister) match(path string) []vfs.Info {
 // choose returns the entries of a directory that hold its data.
 func (l *lister) choose(entries []vfs.Info) []vfs.Info {
 	if err := l.checkEntries(entries); err != nil {
-		return []vfs.Info{{Path: parent(entries[0].Path), Err: err}}
+		return []vfs.Info{{Path: storepath.Parent(entries[0].Path), Err: err}}
 	}
 	entries = slices.DeleteFunc(entries, l.passesOver)
 	parts := l.asMapFile(entries)

@@ -1,4 +1,4 @@
-package dataset
+package listing
 
 import (
 	"io"
@@ -46,7 +46,7 @@ func (l *lister) withoutBookkeeping(roots []vfs.Info) []vfs.Info {
 		return roots
 	}
 	if err := l.checkEntries(roots); err != nil {
-		return []vfs.Info{{Path: parent(roots[0].Path), Err: err}}
+		return []vfs.Info{{Path: storepath.Parent(roots[0].Path), Err: err}}
 	}
 	hiddenAt := map[string]level{}
 	hasData := map[level]bool{}
@@ -76,8 +76,8 @@ type level struct {
 // levelsOf returns the levels that hold a path, by depth.
 func levelsOf(path string) []level {
 	var levels []level
-	for ; path != parent(path); path = parent(path) {
-		levels = append(levels, level{dir: parent(path), depth: len(levels)})
+	for ; path != storepath.Parent(path); path = storepath.Parent(path) {
+		levels = append(levels, level{dir: storepath.Parent(path), depth: len(levels)})
 	}
 	return levels
 }

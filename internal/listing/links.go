@@ -1,4 +1,4 @@
-package dataset
+package listing
 
 import (
 	"path/filepath"

@@ -1,4 +1,4 @@
-package dataset
+package listing
 
 import (
 	"context"
@@ -12,8 +12,8 @@ import (
 	"github.com/seqtool/seqtool/vfs"
 )
 
-// listWhole is [List] for work that needs every file. If any are archived, it yields only an error that names them all.
-func listWhole(ctx context.Context, fsys vfs.FS, paths ...string) iter.Seq[File] {
+// Whole is [List] for work that needs every file. If any are archived, it yields only an error that names them all.
+func Whole(ctx context.Context, fsys vfs.FS, paths ...string) iter.Seq[File] {
 	if !slices.ContainsFunc(paths, func(path string) bool { return storepath.Scheme(path) != "" }) {
 		return List(ctx, fsys, paths...) // a local disk has no archive
 	}

@@ -1,4 +1,4 @@
-package dataset
+package listing
 
 import (
 	"cmp"
@@ -9,38 +9,9 @@ import (
 
 	"github.com/seqtool/seqtool/internal/causes"
 	"github.com/seqtool/seqtool/internal/store"
+	"github.com/seqtool/seqtool/internal/storepath"
 	"github.com/seqtool/seqtool/internal/table"
-	"github.com/seqtool/seqtool/vfs"
 )
-
-// checkPartitionNames refuses files whose directories do not give them all the same columns.
-func (d *Dataset) checkPartitionNames() error {
-	var own []table.Column
-	if d.Read.Union != nil {
-		own = d.Read.Union.Columns
-	}
-	files := slices.DeleteFunc(slices.Clone(d.All), func(file vfs.Info) bool { return file.Size == 0 })
-	giver := map[string]string{}
-	var names []string
-	for _, file := range files {
-		for _, p := range d.Read.Partitions.Of(file.Path) {
-			isOwn := func(c table.Column) bool { return strings.EqualFold(c.Name, p.Name) }
-			if giver[p.Name] == "" && !slices.ContainsFunc(own, isOwn) {
-				names = append(names, p.Name)
-			}
-			giver[p.Name] = file.Path
-		}
-	}
-	for _, file := range files {
-		partitions := d.Read.Partitions.Of(file.Path)
-		for _, name := range names {
-			if !slices.ContainsFunc(partitions, func(p table.Partition) bool { return p.Name == name }) {
-				return fmt.Errorf("%s %w: no directory gives it the column %s, which %s has", file.Path, causes.ErrStray, name, giver[name])
-			}
-		}
-	}
-	return nil
-}
 
 // MarkStrays sets the Err of each file that is in none of its table's partitions.
 // The declared partitions must come first below a
@@ -59,13 +30,25 @@ func MarkStrays(files []File, declared []table.Column) {
 		if file.Err != nil || file.Size == 0 {
 			continue
 		}
-		if file.Root != last.Root || file.Path == file.Root || parent(file.Path) != parent(last.Path) {
+		if file.Root != last.Root || file.Path == file.Root || storepath.Parent(file.Path) != storepath.Parent(last.Path) {
 			last, why = file, whyStray(file, declared, tables)
 		}
 		if why != "" {
 			files[i].Err = fmt.Errorf("%s %w: %s", file.Path, causes.ErrStray, why)
 		}
 	}
+}
+
+// CheckStrays returns the error of the first file that [MarkStrays] would mark.
+func CheckStrays(files []File, declared []table.Column) error {
+	files = slices.Clone(files)
+	MarkStrays(files, declared)
+	for _, file := range files {
+		if file.Err != nil {
+			return file.Err
+		}
+	}
+	return nil
 }
 
 func whyStray(file File, declared []table.Column, tables map[string]bool) string {
@@ -77,13 +60,13 @@ func whyStray(file File, declared []table.Column, tables map[string]bool) string
 	if !isPartitioned {
 		return ""
 	}
-	for dir != parent(dir) {
-		dir = parent(dir)
+	for dir != storepath.Parent(dir) {
+		dir = storepath.Parent(dir)
 		if tables[dir] {
 			return "those are directly below " + dir
 		}
 	}
-	_, partitions := store.CutPartitions(parent(file.Path))
+	_, partitions := store.CutPartitions(storepath.Parent(file.Path))
 	for i, partition := range partitions {
 		name, _, _ := strings.Cut(partition, "=")
 		if slices.ContainsFunc(partitions[:i], func(above string) bool { return table.NamesPartition(above, name) }) {
@@ -104,7 +87,7 @@ func dirsBelow(file File) []string {
 func tableOf(file File) (dir string, isPartitioned bool) {
 	root := file.Root
 	if file.Path == root {
-		root = parent(root)
+		root = storepath.Parent(root)
 	}
 	dir, partitions := store.CutPartitions(root)
 	dirs := dirsBelow(file)

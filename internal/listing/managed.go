@@ -1,4 +1,4 @@
-package dataset
+package listing
 
 import (
 	"fmt"
@@ -52,7 +52,7 @@ func (l *lister) managerOf(entry vfs.Info) string {
 	}
 	for _, m := range managers {
 		// Such a file is Iceberg's only in a directory named metadata.
-		isPlaced := m.what != iceberg || storepath.Base(parent(entry.Path)) == "metadata"
+		isPlaced := m.what != iceberg || storepath.Base(storepath.Parent(entry.Path)) == "metadata"
 		if m.isDir == entry.Dir && m.entry.MatchString(name) && isPlaced && !dated.MatchString(name) {
 			return m.what
 		}
@@ -64,7 +64,7 @@ func (l *lister) managerOf(entry vfs.Info) string {
 func (l *lister) checkEntries(entries []vfs.Info) error {
 	for _, entry := range entries {
 		if what := l.managerOf(entry); what != "" {
-			return errManaged(parent(entry.Path), what, entry.Path)
+			return errManaged(storepath.Parent(entry.Path), what, entry.Path)
 		}
 	}
 	return nil
@@ -84,14 +84,14 @@ func (l *lister) checkAbove(root vfs.Info) error {
 	}
 	table := dir
 	for strings.Contains(storepath.Base(table), "=") {
-		table = parent(table)
+		table = storepath.Parent(table)
 	}
 	var signs []string
 	if table != dir {
 		signs = []string{table + "/_delta_log", table + "/_spark_metadata"}
 	}
 	if _, _, path := storepath.SplitURL(table); storepath.Base(path) == "data" {
-		signs = append(signs, parent(table)+"/metadata")
+		signs = append(signs, storepath.Parent(table)+"/metadata")
 	}
 	for _, sign := range signs {
 		if what := l.managerAt(sign); what != "" {
@@ -112,14 +112,4 @@ func (l *lister) managerAt(path string) string {
 		l.signs[path] = what
 	}
 	return what
-}
-
-// parent keeps a URL's two slashes, which package path would not.
-func parent(path string) string {
-	path = strings.TrimRight(filepath.ToSlash(path), "/")
-	slash := strings.LastIndexByte(path, '/')
-	if slash < 0 {
-		return "."
-	}
-	return path[:slash]
 }
