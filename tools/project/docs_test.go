@@ -119,6 +119,7 @@ func TestDocs(t *testing.T) {
 			for _, link := range regexp.MustCompile(`\]\(([^)" ]+)\)`).FindAllStringSubmatch(string(fixture.ReadFile(t, page)), -1) {
 				name, anchor, hasAnchor := strings.Cut(link[1], "#")
 				target := filepath.Join(filepath.Dir(page), cmp.Or(name, filepath.Base(page)))
+				assert.Regexp(t, `^$|\.md$|examples/`, name, "%s links to a file that a release archive lacks", page)
 				if assert.FileExists(t, target) && hasAnchor {
 					assert.Contains(t, anchors(t, target), anchor, "%s links to %s", page, link[1])
 				}
