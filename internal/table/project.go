@@ -235,7 +235,9 @@ func (p *Projector) checkPartition(column *Node, partition *Partition, rows int)
 	for row := range rows {
 		held.Reset(held.Out[:0], datumops.TextStyle{})
 		err := p.source.SendFlat(column, held)
-		if err == nil && !bytes.Equal(held.Out, named.Out) && (partition.Value != nil || len(held.Out) > 0) { // Hive has one directory for null and ""
+		// Hive has one directory for null and "", and a template names bytes by their hex.
+		agrees := bytes.Equal(held.Out, named.Out) || bytes.Equal(held.Out, partition.Value)
+		if err == nil && !agrees {
 			err = fmt.Errorf("it holds %.60q, and the name of its directory says %.60q", held.Out, named.Out)
 		}
 		if err != nil && !p.drop(&p.view, row, &ColumnError{column.Name, err}) {
