@@ -45,6 +45,7 @@ func (m *migration) resume(paths []string) error {
 		return err
 	}
 	if m.model.Schema.Format == nil && !m.Unite {
+		r.refuseEmptied(units)
 		units = nil // files with made-up columns would not go with those of later runs
 	}
 	todo, entries, err := r.survey(units)
@@ -64,6 +65,27 @@ func (m *migration) resume(paths []string) error {
 		return err
 	}
 	return r.finish()
+}
+
+// refuseEmptied is for a run that has no records. It fails each unit whose output still holds some.
+func (r *resumption) refuseEmptied(units []*unit) {
+	for _, u := range units {
+		latest := r.journal.latest(u.name)
+		for _, output := range latest.Outputs {
+			if latest.Records == 0 || r.unitOf(string(output.Path)) != u.name { // such as its rejects
+				continue
+			}
+			old := vfs.Join(r.output, string(output.Path))
+			_, err := r.fsys.Stat(r.ctx, old)
+			if !errors.Is(err, fs.ErrNotExist) {
+				r.result.Failures = append(r.result.Failures, errEmptied(u.inputs[0].Path, old))
+			}
+		}
+	}
+}
+
+func errEmptied(input, output string) error {
+	return fmt.Errorf("%s has become empty, and no file of this run tells its columns; remove %s, or name a partition with records too", input, output)
 }
 
 // settings adds what the options themselves show to the caller's.
