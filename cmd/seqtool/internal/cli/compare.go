@@ -58,6 +58,7 @@ func (c *comparison) run(a, b string) error {
 	}
 	other := inout.Input{Input: formats.Input{CSVByName: true, Workers: c.input.Workers, MoreTypes: c.input.MoreTypes}}
 	other.MaxRecordBytes = c.input.MaxRecordBytes
+	other.CSV.KeepFormulas = c.input.CSV.KeepFormulas // it governs writing too
 	if err := other.Apply([]string{b}); err != nil {
 		return err
 	}
