@@ -2,6 +2,7 @@ package records
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 
@@ -61,6 +62,8 @@ func (f *JSONLFormat) Open(in *Input) (Decoder, error) {
 	}
 	objects, err := openObjects(d)
 	switch {
+	case errors.Is(err, errNoObject):
+		return nil, nil
 	case err != nil:
 		return nil, err
 	case objects != nil && o.viewsWholeLines():

@@ -149,10 +149,16 @@ func withFiniteNumbers(row []byte) []byte {
 	return row
 }
 
+// errNoObject reports a file that has only blank lines, and so counts as empty.
+var errNoObject = errors.New("the file has no object")
+
 // openObjects returns nil unless a decoder's lines are a table.
 func openObjects(d *lineDecoder) (*objectDecoder, error) {
 	var survey columnSurvey
 	hasRows, err := survey.run(d, false)
+	if survey.rows+survey.bad == 0 && cmp.Or(err, d.err, d.lines.Err()) == nil {
+		return nil, errNoObject
+	}
 	o := d.in.Options
 	isInferred := o.Union == nil && cmp.Or(o.Value, o.IntoValue) == nil
 	if hasRows && err == nil && isInferred && (survey.isOpen() || survey.isNested() && survey.rows == sampledObjects) && d.canReadAgain() {
