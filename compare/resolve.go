@@ -241,15 +241,41 @@ func (b Input) typeObjects(ctx context.Context, guessed, a *side, mayBeKeys bool
 	return newSide(ctx, b.Files, b.Read)
 }
 
-// shapeOfMember keeps the numbers that A's integers cannot hold, so that they are a difference and no error.
+// shapeOfMember returns A's shape, but for the parts where JSON shows that B holds something else. Those are then a
+// difference, and neither an error nor converted.
 func shapeOfMember(stated, guessed *datum.Shape) *datum.Shape {
+	isPlain := stated.Kind == datum.Int || stated.Kind == datum.Bool || stated.Kind == datum.String
 	switch {
+	case stated.Kind == datum.Optional:
+		return shapeOfMember(stated.Elem, guessed).OrNull()
+	case guessed.Kind == datum.Optional:
+		return shapeOfMember(stated, guessed.Elem)
+	case guessed.Kind == datum.Null:
+		return stated
 	case stated.Kind == datum.Int && !stated.Unsigned && guessed.Kind == datum.Int:
 		return guessed
-	case stated.Kind == datum.Int && guessed.Kind == datum.Float:
+	case isPlain && stated.Kind != guessed.Kind:
 		return shapes.Any
+	case stated.Kind == datum.List && guessed.Kind == datum.List:
+		list := *stated
+		list.Elem = shapeOfMember(stated.Elem, guessed.Elem)
+		return &list
+	case stated.Kind == datum.Record && guessed.Kind == datum.Record:
+		return shapeOfObject(stated, guessed)
 	}
 	return stated
+}
+
+func shapeOfObject(stated, guessed *datum.Shape) *datum.Shape {
+	object := *stated
+	object.Fields = slices.Clone(stated.Fields)
+	for i, f := range stated.Fields {
+		place := slices.IndexFunc(guessed.Fields, func(member datum.Field) bool { return member.Name == f.Name })
+		if place >= 0 {
+			object.Fields[i].Shape = shapeOfMember(f.Shape, guessed.Fields[place].Shape)
+		}
+	}
+	return &object
 }
 
 var errEnough = errors.New("no more rows are needed")

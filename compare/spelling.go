@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/seqtool/seqtool/internal/datumops"
 	"github.com/seqtool/seqtool/internal/jsonwalk"
 	"github.com/seqtool/seqtool/writable/datum"
 )
@@ -49,6 +51,7 @@ type speller struct {
 
 	parts        [][]byte
 	copied, text []byte
+	source       datumops.JSONSource
 }
 
 // A group is a record, a list or a map.
@@ -187,6 +190,10 @@ func (s *speller) JSON(v []byte) {
 func (s *speller) validJSON(v []byte) (err error) {
 	switch v[0] {
 	case '{':
+		if text := s.undecodable(v); text != nil {
+			s.String(text)
+			return nil
+		}
 		s.begin(tagRecord, nil)
 		err = jsonwalk.Object(v, s.jsonMember)
 		s.End()
@@ -205,6 +212,16 @@ func (s *speller) validJSON(v []byte) (err error) {
 		s.numeral(v)
 	}
 	return err
+}
+
+// undecodable returns the text that an object stands for, if that is how JSON shows one that is not UTF-8.
+func (s *speller) undecodable(object []byte) []byte {
+	s.source.Reset(object)
+	text, found, err := s.source.Opaque()
+	if !found || err != nil || utf8.Valid(text) {
+		return nil
+	}
+	return text
 }
 
 // jsonMember takes "entries" for a map if it is written as a MapWritable's are.
