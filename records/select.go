@@ -29,8 +29,16 @@ func (o ReadOptions) beforeColumns() *ReadOptions {
 	if len(o.Columns) > 0 {
 		o.IntoKey, o.IntoValue, o.KeyColumns, o.ValueColumns = nil, nil, nil, nil
 		o.LooseKey, o.LooseValue = false, false
+		if o.namesSelection() {
+			o.Value = nil
+		}
 	}
 	return &o
+}
+
+// namesSelection reports whether Value is a bare class. That has no fields to select from, so it names the result.
+func (o *ReadOptions) namesSelection() bool {
+	return o.Value != nil && o.Value.IsOpaque() && o.Value.Class() != ""
 }
 
 // afterColumns returns only those.
@@ -66,7 +74,7 @@ func (r *Reader) selectColumns(union *table.Heading) error {
 		from.Key, result.Key = beforeOrAfter(o.Key, o.KeyColumns)
 		from.Value, result.Value = beforeOrAfter(o.Value, o.ValueColumns)
 	}
-	if o.Value != nil && o.Value.IsOpaque() && o.Value.Class() != "" { // it has no fields to select from, so it names the result
+	if o.namesSelection() {
 		from.Value, result.Value = nil, o.Value
 	}
 	if own != nil && (from.Key.Traits().HasView || from.Value.Traits().HasView || from.DescribesBytes(own)) {
