@@ -225,13 +225,29 @@ func isAbout(err error, file vfs.Info) bool {
 
 func (m *migration) resolve(files *dataset.Files) (err error) {
 	read := m.Read
-	read.Partitions, read.ToTable = nil, m.Write.Traits().Table
+	read.Partitions, read.ToTable = m.fieldPartitions(), m.Write.Traits().Table
 	if m.isShared {
 		m.model, err = files.Resolve(m.ctx, read)
 	} else {
 		m.model, err = files.ResolveApart(m.ctx, read)
 	}
 	return err
+}
+
+// fieldPartitions leaves the partitions in the names of the directories. A layout that names one gets its value too.
+func (m *migration) fieldPartitions() *records.Partitions {
+	if m.Read.Partitions == nil {
+		return nil
+	}
+	var tables []string
+	for _, root := range m.files.Roots {
+		if !store.IsPartition(storepath.Base(root)) && store.IsPartition(storepath.Base(storepath.Parent(root))) { // a file, or a glob of files
+			root = storepath.Parent(root)
+		}
+		table, _ := store.CutPartitions(root)
+		tables = append(tables, table)
+	}
+	return &records.Partitions{Below: slices.Compact(tables), OnlyFields: true}
 }
 
 // partitions returns those that the model's file has as directories of the output.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/seqtool/seqtool/internal/store"
 	"github.com/seqtool/seqtool/internal/table"
+	"github.com/seqtool/seqtool/writable"
 )
 
 // Partitions turns the directories named name=value on a file's path into its last columns.
@@ -17,13 +18,30 @@ type Partitions struct {
 	Declared []table.Column
 	// Last adds them to the records that the other options have made, so that none of those can name one.
 	Last bool
+	// OnlyFields adds none, but for those that [ReadOptions.Value] has as fields and a table's file lacks.
+	OnlyFields bool
 }
 
 // Of returns those of a file. A nil Partitions gives none.
-func (p *Partitions) Of(path string) (all []table.Partition) {
-	if p == nil {
+func (p *Partitions) Of(path string) []table.Partition {
+	if p == nil || p.OnlyFields {
 		return nil
 	}
+	return p.on(path)
+}
+
+// fieldsOf returns those that OnlyFields adds to the columns of a file.
+func (p *Partitions) fieldsOf(path string, own *table.Heading, value *writable.Type) []table.Partition {
+	if value == nil || own.Declared != nil {
+		return nil
+	}
+	return slices.DeleteFunc(p.on(path), func(partition table.Partition) bool {
+		isOwn := func(c table.Column) bool { return table.Fold(c.Name) == table.Fold(partition.Name) }
+		return !hasField(value.Shape(), partition.Name) || slices.ContainsFunc(own.Columns, isOwn)
+	})
+}
+
+func (p *Partitions) on(path string) (all []table.Partition) {
 	isNamed := func(name string) func(table.Partition) bool {
 		return func(other table.Partition) bool { return strings.EqualFold(other.Name, name) }
 	}

@@ -110,6 +110,9 @@ func (r *Reader) settle(union *table.Heading) error {
 		}
 		return r.reshape(union, request.Partitions)
 	}
+	if o.Partitions != nil && o.Partitions.OnlyFields {
+		request.Partitions = o.Partitions.fieldsOf(r.in.Split.Path, r.schema.Heading, o.Value)
+	}
 	return r.mapTable(request, o)
 }
 

@@ -85,7 +85,7 @@ func spellFields(fields []datum.Field, joint string, level int) (spelled []strin
 		typ, err := spellType(f.Shape.Required(), level)
 		switch {
 		case seen[strings.ToLower(f.Name)]:
-			err = errors.New("another name differs only in its letter case, which Hive ignores")
+			err = errors.New("another column or a partition has that name, since Hive ignores letter case")
 		case strings.ContainsFunc(f.Name, unicode.IsControl) || strings.Contains(f.Name, "${"):
 			err = errors.New("Hive would not take that name as it is") //nolint:staticcheck // a name
 		}
