@@ -94,18 +94,37 @@ func (c *conversion) copyAll(next func() (io.Writer, error)) error {
 		return err
 	}
 	defer c.converting.Release(c.unit.weight)
-	data := *c.model
-	data.Read = c.read
+	data := c.own(c.model)
 	if c.FileBytes == 0 {
-		return c.copyOne(&data, dst)
+		return c.copyOne(data, dst)
 	}
-	return c.join(&data, func() (io.Writer, error) {
+	return c.join(data, func() (io.Writer, error) {
 		if first := dst; first != nil {
 			dst = nil
 			return first, nil
 		}
 		return next()
 	})
+}
+
+// own returns the same dataset under this conversion's options.
+func (c *conversion) own(shared *dataset.Dataset) *dataset.Dataset {
+	data := *shared
+	data.Read = c.read
+	data.Read.Union = shared.Read.Union
+	return &data
+}
+
+// orUnited returns the dataset of all files if that may cure an error, and otherwise the error.
+func (c *conversion) orUnited(err error) (*dataset.Dataset, error) {
+	if !c.othersMayHave(err) {
+		return nil, err
+	}
+	united, unitedErr := c.united()
+	if unitedErr != nil {
+		return nil, err
+	}
+	return c.own(united), nil
 }
 
 func (c *conversion) copyOne(data *dataset.Dataset, dst io.Writer) error {
@@ -126,6 +145,9 @@ func (c *conversion) copyOne(data *dataset.Dataset, dst io.Writer) error {
 func (c *conversion) join(data *dataset.Dataset, next func() (io.Writer, error)) (err error) {
 	if !c.isShared {
 		data, err = c.files.Subset(c.unit.inputs).Resolve(c.ctx, c.read)
+		if err != nil {
+			data, err = c.orUnited(err)
+		}
 		if err != nil {
 			return err
 		}
@@ -148,7 +170,14 @@ func (c *conversion) join(data *dataset.Dataset, next func() (io.Writer, error))
 }
 
 func (c *conversion) open(data *dataset.Dataset, input vfs.Info, use func(*records.Reader) error) error {
-	r, err := data.Open(c.ctx, records.Split{Path: input.Path, Last: true}, 0)
+	whole := records.Split{Path: input.Path, Last: true}
+	r, err := data.Open(c.ctx, whole, 0)
+	if err != nil && c.FileBytes == 0 {
+		data, err = c.orUnited(err)
+		if err == nil {
+			r, err = data.Open(c.ctx, whole, 0)
+		}
+	}
 	if err != nil {
 		return err
 	}

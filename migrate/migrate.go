@@ -104,6 +104,8 @@ type migration struct {
 	// model opens files. If isShared is set they all have its schema, and otherwise it serves the empty ones.
 	model    *dataset.Dataset
 	isShared bool
+	// united opens a file that lacks a column which others have. It reads the start of every file, so it waits for that need.
+	united func() (*dataset.Dataset, error)
 
 	workers    int
 	converting *semaphore.Weighted

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/seqtool/seqtool/dataset"
 	"github.com/seqtool/seqtool/internal/lazyregexp"
@@ -231,7 +232,19 @@ func (m *migration) resolve(files *dataset.Files) (err error) {
 	} else {
 		m.model, err = files.ResolveApart(m.ctx, read)
 	}
+	m.united = sync.OnceValues(func() (*dataset.Dataset, error) { return files.Resolve(m.ctx, read) })
+	if m.othersMayHave(err) {
+		united, unitedErr := m.united()
+		if unitedErr == nil {
+			m.model, m.isShared, err = united, true, nil
+		}
+	}
 	return err
+}
+
+// othersMayHave reports whether an error is about a column that is asked for, which a table may have gained over time.
+func (m *migration) othersMayHave(err error) bool {
+	return !m.isShared && (errors.Is(err, table.ErrNoSource) || errors.Is(err, table.ErrNoColumn))
 }
 
 // fieldPartitions leaves the partitions in the names of the directories. A layout that names one gets its value too.

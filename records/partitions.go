@@ -32,7 +32,7 @@ func (p *Partitions) Of(path string) []table.Partition {
 
 // fieldsOf returns those that OnlyFields adds to the columns of a file.
 func (p *Partitions) fieldsOf(path string, own *table.Heading, value *writable.Type) []table.Partition {
-	if value == nil || own.Declared != nil {
+	if value == nil || own.Declared != nil || !strings.Contains(path, "=") {
 		return nil
 	}
 	return slices.DeleteFunc(p.on(path), func(partition table.Partition) bool {
