@@ -86,3 +86,10 @@ func TestItemsBeyondAnArrayGoNowhere(t *testing.T) {
 	assert.Nil(t, r.Value().X)
 	require.NoError(t, r.Close())
 }
+
+func TestAStructMayTakeOnlyThePartitionsOfCSVFiles(t *testing.T) {
+	type day struct{ Dt string }
+	dir := t.TempDir()
+	fixture.Write(t, dir, "dt=1/a.csv", "id,x\n1,a\n2,b\n")
+	expect(t, dir, usual, day{"1"}, day{"1"})
+}

@@ -48,15 +48,9 @@ type headerRow struct {
 // findHeader returns nil for a text with no row. If columns were asked for, rows above one that has any are a title.
 func findHeader(d *lineDecoder, header Header) (*headerRow, error) {
 	o := d.in.Options
-	separator, asked := o.Text.Separator, map[string]bool{}
-	request := o.request(d.in.Split.Path)
+	separator, request := o.Text.Separator, o.request(d.in.Split.Path)
 	names := append(request.Names(), table.SourceNames(o.selected())...)
-	for _, name := range names {
-		asked[table.Fold(name)] = true
-	}
-	for _, partition := range request.Partitions {
-		delete(asked, table.Fold(partition.Name))
-	}
+	asked := askedOf(names, request)
 	var first, widest *headerRow
 	for tried := 0; tried < maxTitleRows && d.readRow(); {
 		line := readQuotedRow(d)
@@ -103,6 +97,23 @@ func findHeader(d *lineDecoder, header Header) (*headerRow, error) {
 		return nil, fmt.Errorf("%w; as a header, %w", doubt, missing)
 	}
 	return nil, missing
+}
+
+// askedOf returns the folded names by which a header is known. Partitions are in none.
+func askedOf(names []string, request table.Request) map[string]bool {
+	asked := map[string]bool{}
+	for _, name := range names {
+		asked[table.Fold(name)] = true
+	}
+	for _, partition := range request.Partitions {
+		delete(asked, table.Fold(partition.Name))
+		delete(asked, table.Fold("value_"+partition.Name))
+	}
+	isRecord := request.Value != nil && hasFields(request.Value)
+	if len(asked) == 1 && isRecord && len(request.ValueColumns) == 0 { // it is the name for the whole of a record of partitions
+		delete(asked, "value")
+	}
+	return asked
 }
 
 // readQuotedRow returns the decoder's row, with the lines that an open quote takes in.
