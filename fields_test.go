@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -92,4 +93,14 @@ func TestAStructMayTakeOnlyThePartitionsOfCSVFiles(t *testing.T) {
 	dir := t.TempDir()
 	fixture.Write(t, dir, "dt=1/a.csv", "id,x\n1,a\n2,b\n")
 	expect(t, dir, usual, day{"1"}, day{"1"})
+}
+
+func TestARowOfNilTimesComesBackFromCSV(t *testing.T) {
+	type visit struct {
+		Name *string
+		At   *time.Time
+	}
+	path := t.TempDir() + "/visits.csv"
+	write(t, path, seqtool.WriteOptions{}, visit{})
+	expect(t, path, usual, visit{})
 }

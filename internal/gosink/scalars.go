@@ -117,6 +117,10 @@ func (s *Sink) String(v []byte) { s.Bytes(shapes.Bytes, v) }
 
 // Bytes implements [datum.Sink].
 func (s *Sink) Bytes(shape *datum.Shape, v []byte) {
+	if len(v) == 0 && s.wantsOptionalTime() { // CSV marks a row of nulls so, and gives times as text
+		s.Null()
+		return
+	}
 	n, at := s.target()
 	if n.Kind == String && shape.Style != datum.UUID {
 		s.setText(n, at, v)
@@ -151,6 +155,11 @@ func (s *Sink) setText(n *Node, at unsafe.Pointer, v []byte) {
 			s.fail(n, fmt.Errorf("does not fit %s: %w", n.goType, err))
 		}
 	}
+}
+
+func (s *Sink) wantsOptionalTime() bool {
+	n := s.next.node
+	return !s.inItems && n != nil && n.IsPointer && n.Kind == Time
 }
 
 // convert sets a Go value to the scalar that s.value holds.
