@@ -104,3 +104,11 @@ func TestARowOfNilTimesComesBackFromCSV(t *testing.T) {
 	write(t, path, seqtool.WriteOptions{}, visit{})
 	expect(t, path, usual, visit{})
 }
+
+func TestANegativeNumberFitsNoUnsignedField(t *testing.T) {
+	type signed struct{ N int64 }
+	path := t.TempDir() + "/n.parquet"
+	write(t, path, seqtool.WriteOptions{}, signed{-1})
+	_, err := firstValue[struct{ N uint64 }](t, path)
+	require.ErrorContains(t, err, "holds -1, which is out of the range")
+}

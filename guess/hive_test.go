@@ -15,6 +15,8 @@ func TestAColumnGetsATypeThatLosesNothing(t *testing.T) {
 		"1 007":                        "string",
 		"true false":                   "boolean",
 		"2.5 1.0E-10 NaN":              "double",
+		"2.5 99999999999999.999":       "decimal(38,3)",
+		"2.5 9999999999.9999":          "double",
 		"2.5 12345678901234567.25":     "decimal(38,2)",
 		strings.Repeat("1", 37) + ".5": "decimal(38,1)",
 		strings.Repeat("1", 38) + ".5": "string",

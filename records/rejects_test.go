@@ -287,3 +287,25 @@ func TestElementsOfABatchAreRecords(t *testing.T) {
 	assert.Equal(t, "{\"value\":1}\n{\"value\":2}\n{\"value\":4}\n", out)
 	assert.Equal(t, []string{`2  "long"`, "4  " + batches[1]}, rejects)
 }
+
+func TestARowThatMakesNoRecordLeavesTheNextOnesWhole(t *testing.T) {
+	var store vfstest.Memory
+	store.Put("a.csv", []byte("a,b\nx,1\n"+strings.Repeat("y", 1<<16)+",2\nz,3\n")) // writeUTF takes one byte less
+	var rejected []int64
+	setAside := func(r records.Reject) error {
+		rejected = append(rejected, r.Record)
+		return nil
+	}
+	value := layout(t, "{a:utf,b:int}")
+	r, err := records.Open(&store, "a.csv", records.ReadOptions{Format: records.CSV, Value: value, Rejects: setAside})
+	require.NoError(t, err)
+	var got []string
+	for r.Next() {
+		text, err := value.AppendText(nil, r.Value())
+		require.NoError(t, err)
+		got = append(got, string(text))
+	}
+	require.NoError(t, r.Close())
+	assert.Equal(t, []string{"x,1", "z,3"}, got)
+	assert.Equal(t, []int64{2}, rejected)
+}

@@ -245,7 +245,7 @@ func TestAppendFile(t *testing.T) {
 		require.Equal(t, old, fixture.ReadFile(t, path))
 
 		fixture.Write(t, dir, ".f.crc", "crc\x00\x00\x00\x02\x00stal")
-		require.NoError(t, seqfile.AppendFile(path, one, seqfile.WriterOptions{}))
+		require.NoError(t, seqfile.AppendFile(path, one, seqfile.WriterOptions{Codec: codec.Zstd}), "the file keeps its own codec")
 		got, err := read(fixture.ReadFile(t, path))
 		require.NoError(t, err)
 		assert.Equal(t, append(fixtureRecords(t), "00000001\t0161\n"), got)

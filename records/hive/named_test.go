@@ -146,3 +146,23 @@ func TestOldAvroFilesFollowTheTablesSchema(t *testing.T) {
 	_, err = readNamed(t, create+"('avro.schema.url'='/t.avsc')", file, nil)
 	assert.ErrorContains(t, err, "give that schema as avro.schema.literal")
 }
+
+func TestAvroDefaultsReachTheRecordsInListsAndMaps(t *testing.T) {
+	schema := func(added string) string {
+		record := func(name string) string {
+			return `{"type":"record","name":"` + name + `","fields":[{"name":"x","type":"int"}` + added + `]}`
+		}
+		return `{"type":"record","name":"R","fields":[{"name":"l","type":{"type":"array","items":` + record("A") + `}},` +
+			`{"name":"m","type":{"type":"map","values":` + record("B") + `}}]}`
+	}
+	const marker = "0123456789abcdef"
+	const row = "\x02\x02\x00" + "\x02\x02k\x04\x00"
+	stored := schema("")
+	file := "Obj\x01\x02\x16avro.schema" + string(binary.AppendVarint(nil, int64(len(stored)))) + stored + "\x00" + marker + "\x02\x10" + row + marker
+	create := "CREATE TABLE t (l array<struct<x:int,y:int>>, m map<string,struct<x:int,y:int>>) STORED AS AVRO " +
+		"TBLPROPERTIES ('avro.schema.literal'='" + schema(`,{"name":"y","type":"int","default":5}`) + "')"
+
+	got, err := readNamed(t, create, file, nil)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"key":null,"value":{"l":[{"x":1,"y":5}],"m":[{"key":"k","value":{"x":2,"y":5}}]}}`, got)
+}

@@ -36,6 +36,8 @@ func TestWhatIsNotObeyedIsRefusedByName(t *testing.T) {
 		created + "; ALTER TABLE t ADD COLUMNS (ID int)":                                                       "appears twice",
 		created + "; ALTER TABLE t ADD PARTITION (d=1) LOCATION '/t/1'":                                        "LOCATION",
 		created + "; ALTER TABLE t ADD PARTITION (d=1); ALTER TABLE t SET SERDEPROPERTIES ('field.delim'=',')": "partitions keep",
+		created + "; ALTER TABLE t RECOVER PARTITIONS; ALTER TABLE t SET SERDEPROPERTIES ('field.delim'=',')":  "partitions keep",
+		created + "; MSCK REPAIR TABLE t; ALTER TABLE t SET SERDEPROPERTIES ('field.delim'=',')":               "partitions keep",
 		created + "PARTITIONED BY (d int) STORED AS JSONFILE; ALTER TABLE t SET FILEFORMAT PARQUET":            "partitions keep",
 		`SET textinputformat.record.delimiter='\n'; ` + created:                                                "quotes and backslashes",
 		"SET mapreduce.input.linerecordreader.line.maxlength=9; " + created:                                    "maxlength",
