@@ -74,11 +74,6 @@ func (b Input) resolveLike(ctx context.Context, a *side) (*side, error) {
 		rows = a.data.Schema
 	}
 	ways := b.ways(own, stored, rows, likeA, isCopy)
-	if errors.Is(bestErr, table.ErrConflict) { // as when each file has had its types inferred
-		typed := b.Read
-		typed.Key, typed.Value = encodable(a.data.Schema.Key), encodable(a.data.Schema.Value)
-		ways = append(ways, typed)
-	}
 	likeliest := 0
 	if lean, isLeaner := b.withoutPartitions(stored); isLeaner {
 		leaner := b.ways(own, lean, lean, likeA, isCopy)
