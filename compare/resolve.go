@@ -221,7 +221,12 @@ func (b Input) typeObjects(ctx context.Context, guessed, a *side, mayBeKeys bool
 		case place < 0:
 			row.Fields = append(row.Fields, datum.Field{Name: stated.Name, Shape: stated.Shape.OrNull()})
 		case !hasPartition(partitions, stated.Name) || isMember(stated.Name):
-			row.Fields[place].Shape = shapeOfMember(stated.Shape.Required(), row.Fields[place].Shape.Required()).OrNull()
+			guessedShape := row.Fields[place].Shape
+			areNumbers := isNumber(guessedShape) && isNumber(stated.Shape)
+			if a.convertsJSON() && !areNumbers { // B may then be a copy of A's files
+				guessedShape = shapes.Null
+			}
+			row.Fields[place].Shape = shapeOfMember(stated.Shape, guessedShape).OrNull()
 		}
 	}
 	if heading.WholeRow { // it is then read as a pair, which the partitions follow
@@ -239,6 +244,13 @@ func (b Input) typeObjects(ctx context.Context, guessed, a *side, mayBeKeys bool
 	}
 	b.Read.Key, b.Read.Value = writable.NullType, value
 	return newSide(ctx, b.Files, b.Read)
+}
+
+// convertsJSON reports whether a side is JSON whose values get the types that the user has named.
+func (s *side) convertsJSON() bool {
+	o := s.data.Read
+	isTyped := func(c records.Selected) bool { return c.Type != nil }
+	return isJSON(s.data.Schema.Format) && (o.Key != nil || o.Value != nil || slices.ContainsFunc(o.Columns, isTyped))
 }
 
 // shapeOfMember returns A's shape, but for the parts where JSON shows that B holds something else. Those are then a
@@ -262,8 +274,29 @@ func shapeOfMember(stated, guessed *datum.Shape) *datum.Shape {
 		return &list
 	case stated.Kind == datum.Record && guessed.Kind == datum.Record:
 		return shapeOfObject(stated, guessed)
+	case stated.Kind == datum.Map:
+		return shapeOfEntries(stated, guessed)
 	}
 	return stated
+}
+
+func isNumber(s *datum.Shape) bool {
+	kind := s.Required().Kind
+	return kind == datum.Int || kind == datum.Float
+}
+
+// shapeOfEntries is for a map, which JSON has as an object, or as a list of keys and values.
+func shapeOfEntries(stated, guessed *datum.Shape) *datum.Shape {
+	members := guessed.Fields
+	if guessed.Kind == datum.List {
+		isKey := func(f datum.Field) bool { return f.Name != "value" }
+		members = slices.DeleteFunc(slices.Clone(guessed.Elem.Required().Fields), isKey)
+	}
+	entries := *stated
+	for _, member := range members {
+		entries.Elem = shapeOfMember(entries.Elem, member.Shape)
+	}
+	return &entries
 }
 
 func shapeOfObject(stated, guessed *datum.Shape) *datum.Shape {
