@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seqtool/seqtool/internal/datumops"
 	"github.com/seqtool/seqtool/internal/hivesql"
 	"github.com/seqtool/seqtool/internal/shapes"
 	"github.com/seqtool/seqtool/internal/table"
@@ -117,7 +118,7 @@ func (b Input) ways(own, stored, rows records.Schema, likeA records.ReadOptions,
 	asTyped, asA, asRows := []records.ReadOptions{typed}, []records.ReadOptions{likeA}, b.asHiveRows(rows)
 	isOfHive := isHives(stored.Format)
 	switch {
-	case isText(own) && isJSON(own.Format):
+	case isJSON(own.Format) && (isText(own) || own.Heading.WholeRow && !datumops.IsFixed(stored.Value.Shape().Required())):
 		return asTyped
 	case isText(own) && isOfHive && (isCopy || len(likeA.Columns) == 0 && !own.SpellsNulls):
 		return slices.Concat(asA, asRows, asTyped)
@@ -142,7 +143,9 @@ func (b Input) ways(own, stored, rows records.Schema, likeA records.ReadOptions,
 // storedFrom returns the schema of the records that the input's files would hold if they were written from A.
 func (b Input) storedFrom(ctx context.Context, a *side) (records.Schema, error) {
 	o := quietly(a.data.Read)
-	o.ToTable = a.data.Schema.Heading != nil
+	union := a.data.Read.Union
+	hasGrown := union != nil && (union.Key.Type == nil || union.Value.Type == nil) // so no one file has the types of all
+	o.ToTable = a.data.Schema.Heading != nil || hasGrown
 	if len(b.partitions()) > 0 {
 		o.Partitions = nil
 	}
