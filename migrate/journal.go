@@ -99,6 +99,9 @@ func (j *journal) refresh() error {
 		return err
 	}
 	for _, earlier := range j.earlier {
+		if j.settings[columnsSetting] == "" && earlier[columnsSetting] != "" { // a run without records keeps those of the others
+			j.settings[columnsSetting] = earlier[columnsSetting]
+		}
 		if err := compareSettings(earlier, j.settings); err != nil {
 			return fmt.Errorf("%s: %w", strings.TrimSuffix(j.dir, "/"+storepath.Journal), err)
 		}

@@ -44,7 +44,7 @@ func (m *migration) resume(paths []string) error {
 	if err := r.journal.refresh(); err != nil {
 		return err
 	}
-	if m.model.Schema.Format == nil && !m.Unite {
+	if !m.hasColumns() {
 		r.refuseEmptied(units)
 		units = nil // files with made-up columns would not go with those of later runs
 	}
@@ -67,12 +67,15 @@ func (m *migration) resume(paths []string) error {
 	return r.finish()
 }
 
+// hasColumns reports whether a file or a statement tells them.
+func (m *migration) hasColumns() bool { return m.model.Schema.Format != nil || m.Unite }
+
 // refuseEmptied is for a run that has no records. It fails each unit whose output still holds some.
 func (r *resumption) refuseEmptied(units []*unit) {
 	for _, u := range units {
 		latest := r.journal.latest(u.name)
 		for _, output := range latest.Outputs {
-			if latest.Records == 0 || r.unitOf(string(output.Path)) != u.name { // such as its rejects
+			if latest.Records+latest.Rejects == 0 || r.unitOf(string(output.Path)) != u.name { // such as its rejects
 				continue
 			}
 			old := vfs.Join(r.output, string(output.Path))
@@ -97,7 +100,7 @@ func (m *migration) settings() map[string]string {
 	if m.FileBytes > 0 {
 		settings["file size"] = fmt.Sprint(m.FileBytes)
 	}
-	if m.Write.Traits().Positional { // a column that a new file adds would move the others
+	if m.Write.Traits().Positional && m.hasColumns() { // a column that a new file adds would move the others
 		settings[columnsSetting] = fmt.Sprint(m.model.Schema.Key, " ", m.model.Schema.Value)
 	}
 	maps.Copy(settings, m.Settings)
