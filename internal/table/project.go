@@ -236,7 +236,7 @@ func (p *Projector) checkPartition(column *Node, partition *Partition, rows int)
 		held.Reset(held.Out[:0], datumops.TextStyle{})
 		err := p.source.SendFlat(column, held)
 		// Hive has one directory for null and "", and a template names bytes by their hex.
-		agrees := bytes.Equal(held.Out, named.Out) || bytes.Equal(held.Out, partition.Value)
+		agrees := bytes.Equal(held.Out, named.Out) || bytes.Equal(held.Out, partition.Value) || isPadded(partition.Value, held.Out)
 		if err == nil && !agrees {
 			err = fmt.Errorf("it holds %.60q, and the name of its directory says %.60q", held.Out, named.Out)
 		}
@@ -245,4 +245,10 @@ func (p *Projector) checkPartition(column *Node, partition *Partition, rows int)
 		}
 	}
 	return rows, nil
+}
+
+// isPadded reports whether a name is some digits with zeros in front, as in hour=03.
+func isPadded(name, digits []byte) bool {
+	zeros, endsSo := bytes.CutSuffix(name, digits)
+	return endsSo && len(digits) > 0 && len(bytes.Trim(zeros, "0")) == 0 && len(bytes.Trim(digits, "0123456789")) == 0
 }
