@@ -3,7 +3,9 @@ package records
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -45,12 +47,58 @@ type headerRow struct {
 	asked     int // how many of them were asked for
 }
 
-// findHeader returns nil for a text with no row. If columns were asked for, rows above one that has any are a title.
-func findHeader(d *lineDecoder, header Header) (*headerRow, error) {
+// errNoneAsked reports a file that starts with a plain header, which has none of the columns that were asked for.
+var errNoneAsked = errors.New("the header has none of the columns")
+
+// openAtHeader returns a decoder that has read the header, which is nil for a text with no row.
+func openAtHeader(in *Input, header Header) (*lineDecoder, *headerRow, error) {
+	start := &replay{src: in.Reader}
+	in.Reader = start
+	defer start.stop()
+	d, row, err := tryHeader(in, header, true)
+	if errors.Is(err, errNoneAsked) { // other files of its table may have them
+		in.Reader = io.MultiReader(bytes.NewReader(start.kept), start.src)
+		return tryHeader(in, header, false)
+	}
+	return d, row, err
+}
+
+func tryHeader(in *Input, header Header, looksForNames bool) (*lineDecoder, *headerRow, error) {
+	d, err := newLineDecoder(in, textkv.CSVQuotes)
+	if err != nil {
+		return nil, nil, err
+	}
+	d.joiner = nil // it needs the separator
+	row, err := findHeader(d, header, looksForNames)
+	return d, row, err
+}
+
+// A replay keeps what has been read, until it is stopped.
+type replay struct {
+	src       io.Reader
+	kept      []byte
+	isStopped bool
+}
+
+func (r *replay) Read(p []byte) (int, error) {
+	n, err := r.src.Read(p)
+	if !r.isStopped {
+		r.kept = append(r.kept, p[:n]...)
+	}
+	return n, err
+}
+
+func (r *replay) stop() { r.kept, r.isStopped = nil, true }
+
+// findHeader returns nil for a text with no row. If it looks for names, rows above one that has any are a title.
+func findHeader(d *lineDecoder, header Header, looksForNames bool) (*headerRow, error) {
 	o := d.in.Options
 	separator, request := o.Text.Separator, o.request(d.in.Split.Path)
 	names := append(request.Names(), table.SourceNames(o.selected())...)
 	asked := askedOf(names, request)
+	if !looksForNames {
+		clear(asked)
+	}
 	var first, widest *headerRow
 	for tried := 0; tried < maxTitleRows && d.readRow(); {
 		line := readQuotedRow(d)
@@ -86,6 +134,9 @@ func findHeader(d *lineDecoder, header Header) (*headerRow, error) {
 	}
 	if err := d.lines.Err(); err != nil || widest == nil {
 		return nil, err
+	}
+	if first == widest && first.doubt(header) == nil && d.in.Split.isWhole() {
+		return nil, errNoneAsked
 	}
 	// Asking for its columns names one that it lacks.
 	_, missing := table.Map(&table.Heading{Columns: widest.columns()}, request)

@@ -22,12 +22,7 @@ func (f *CSVFormat) Open(in *Input) (Decoder, error) {
 	if in.Split.Start > 0 {
 		return nil, errors.New("a CSV file cannot be read from the middle")
 	}
-	lines, err := newLineDecoder(in, textkv.CSVQuotes)
-	if err != nil {
-		return nil, err
-	}
-	lines.joiner = nil // it needs the separator
-	header, err := findHeader(lines, f.Header)
+	lines, header, err := openAtHeader(in, f.Header)
 	if header == nil || err != nil {
 		return nil, err
 	}
