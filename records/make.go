@@ -1,9 +1,19 @@
 package records
 
 import (
+	"cmp"
+	"reflect"
+	"runtime"
 	"slices"
 
 	"github.com/seqtool/seqtool/internal/table"
+)
+
+const (
+	// madeBytes bounds what is made of one batch of rows, so that it is still in the cache when it is taken.
+	madeBytes = 256 << 10
+	// fewestMade keeps the work for each column of a batch small beside that for its rows.
+	fewestMade = 512
 )
 
 // Make passes a reader's records to makers on all cores, and what those make of
@@ -16,6 +26,10 @@ func Make[T any](r *Reader, newMaker func() table.Maker[T], take func([]T) error
 		r.needRecords()
 	}
 	columns := r.table
+	if columns != nil {
+		fitting := max(madeBytes/max(int(reflect.TypeFor[T]().Size()), 1), fewestMade)
+		r.limitRows(min(cmp.Or(r.pieceRows, fitting), fitting))
+	}
 	r.add(func() step {
 		maker := newMaker()
 		var made []T
@@ -29,7 +43,11 @@ func Make[T any](r *Reader, newMaker func() table.Maker[T], take func([]T) error
 			p.made = &made
 		}
 	})
+	hasOneCore := runtime.GOMAXPROCS(0) == 1
 	return r.eachPiece(func(p *piece) error {
+		if hasOneCore {
+			runtime.Gosched() // a collection ends only if it gets a turn, and until then each pointer costs more to set
+		}
 		r.count += int64(p.count)
 		return take((*p.made.(*[]T))[:p.count])
 	})
