@@ -15,6 +15,7 @@ import (
 
 	"github.com/seqtool/seqtool/internal/fixture"
 	"github.com/seqtool/seqtool/mapfile"
+	"github.com/seqtool/seqtool/seqfile"
 	"github.com/seqtool/seqtool/textkv"
 )
 
@@ -79,4 +80,16 @@ func ExampleCreateFrom() {
 	// Output:
 	// line 3: there is no separator in "Nep"
 	// [moons.tsv] <nil>
+}
+
+func TestAKeyInCutDataIsAnErrorAndNotMissing(t *testing.T) {
+	dir := t.TempDir() + "/map"
+	require.NoError(t, mapfile.Create(dir, slices.All([]string{"a"})))
+	data := fixture.ReadFile(t, dir+"/data")
+	fixture.Write(t, dir, "data", data[:len(data)-3])
+	m, err := mapfile.OpenMap[int, string](dir)
+	require.NoError(t, err)
+	defer m.Close()
+	_, _, err = m.Get(0)
+	assert.ErrorIs(t, err, seqfile.ErrCut)
 }

@@ -20,7 +20,7 @@ import (
 )
 
 func TestUmasks(t *testing.T) {
-	for text, want := range map[string]fs.FileMode{"077": 0o077, "22": 0o022, "u=rwx,g=rx,o=": 0o027, "a=rx,u+w,o-x": 0o023} {
+	for text, want := range map[string]fs.FileMode{"077": 0o077, "22": 0o022, "u=rwx,g=rx,o=": 0o027, "a=rx,u+w,o-x": 0o023, "a=rwx,o=": 0o007} {
 		got, err := parseUmask(text)
 		require.NoError(t, err)
 		assert.Equal(t, want, got, text)
