@@ -211,6 +211,41 @@ func TestNoTwoValuesOfTheModelAreTheSame(t *testing.T) {
 	}
 }
 
+func TestSingleValues(t *testing.T) {
+	write := func(layout, json string) compare.Input {
+		typ, err := writable.ParseType("a.Row{v:" + layout + "}")
+		require.NoError(t, err)
+		wire, err := typ.AppendFromJSON(nil, []byte(`{"v":`+json+`}`))
+		require.NoError(t, err)
+		var content bytes.Buffer
+		w, err := records.NewWriter(&content, writable.NullType, typ, records.WriteOptions{Format: records.Seq})
+		require.NoError(t, err)
+		require.NoError(t, w.Write(nil, wire))
+		require.NoError(t, w.Close())
+		return input(t, vfs.Local{}, fixture.Write(t, t.TempDir(), "f.seq", content.String()))
+	}
+	const uuid = `"00000000-0000-0000-0000-00000000000%d"`
+	for _, c := range []struct {
+		layoutA, a, layoutB, b string
+		same                   bool
+	}{
+		{"ulong", "18446744073709551615", "decimal(20,0)", "18446744073709551615", true},
+		{"ulong", "18446744073709551615", "long", "-1", false},
+		{"uuid", fmt.Sprintf(uuid, 1), "uuid", fmt.Sprintf(uuid, 2), false},
+		{"{x:int,X:int}", `{"x":1,"X":2}`, "{x:int,X:int}", `{"x":2,"X":1}`, false},
+		{"json", "[0]", "json", "[-0.0e5]", true},
+		{"json", "[true]", "json", "[false]", false},
+		{"json", "[null]", "json", "[false]", false},
+		{"json", `{"a":null}`, "json", "{}", false},
+		{"json", "1e9999999999", "json", "1e9999999998", false},
+		{"json", `{"entries":[{"key":1},{"key":2}]}`, "json", `{"entries":[{"key":2},{"key":1}]}`, false},
+	} {
+		got, err := compare.Inputs(t.Context(), write(c.layoutA, c.a), write(c.layoutB, c.b), compare.Options{})
+		require.NoError(t, err, c)
+		assert.Equal(t, c.same, got.Same, c)
+	}
+}
+
 func numbered(from, to int) string {
 	var text strings.Builder
 	for i := from; i < to; i++ {
