@@ -70,6 +70,35 @@ func TestDataOutOfOrderIsNotTakenForAMissingKey(t *testing.T) {
 	require.ErrorContains(t, err, "order")
 }
 
+func TestACutInTheDataIsNotTakenForAMissingKey(t *testing.T) {
+	dir, data := t.TempDir(), fixture.Read(t, "maps/none/data")
+	fixture.Write(t, dir, "index", fixture.Read(t, "maps/none/index"))
+	fixture.Write(t, dir, "data", data[:len(data)-1])
+	_, err := get(dir, 897)
+	require.ErrorIs(t, err, seqfile.ErrCut)
+}
+
+func TestAWrongIndexIsRefused(t *testing.T) {
+	dir, o := t.TempDir(), seqfile.WriterOptions{}
+	fixture.Write(t, dir, "data", fixture.Read(t, "maps/none/data"))
+	refusal := func() error {
+		_, err := get(dir, 6)
+		require.NoError(t, os.Remove(dir+"/index"))
+		return err
+	}
+	require.NoError(t, seqfile.WriteFile(dir+"/index", maps.All(map[int32]float64{0: 0}), o))
+	require.ErrorContains(t, refusal(), "LongWritable offsets")
+
+	require.NoError(t, seqfile.WriteFile(dir+"/index", maps.All(map[int32]int64{0: 4}), o))
+	require.ErrorContains(t, refusal(), "inside the header")
+
+	descending := func(yield func(int32, int64) bool) {
+		_ = yield(90, 900) && yield(30, 300)
+	}
+	require.NoError(t, seqfile.WriteFile(dir+"/index", descending, o))
+	require.ErrorContains(t, refusal(), "order")
+}
+
 func Example() {
 	r, err := mapfile.Open(vfs.Local{}, "../testdata/maps/block", mapfile.Options{})
 	if err != nil {

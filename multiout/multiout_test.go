@@ -168,6 +168,9 @@ func TestANamer(t *testing.T) {
 		_, err := write(t, o, []string{name + "=1"})
 		require.ErrorContains(t, err, "output name", name)
 	}
+	o.Template = "{key}"
+	_, err = write(t, o)
+	require.ErrorContains(t, err, "not both")
 }
 
 func TestManyNamesInLittleMemory(t *testing.T) {
@@ -180,6 +183,26 @@ func TestManyNamesInLittleMemory(t *testing.T) {
 	files := visible(t, dir)
 	assert.Len(t, files, 1500)
 	assert.Equal(t, "1234\ta\n1234\tb\n", files["1234"])
+}
+
+func TestALargeFileBetweenSmallOnesHasAllItsRecords(t *testing.T) {
+	pairs := []string{"a=1", "c=3"}
+	var large strings.Builder
+	for i := range 600 {
+		value := fmt.Sprintf("%01000d", i)
+		pairs = append(pairs, "b="+value)
+		large.WriteString("b\t" + value + "\n")
+	}
+	dir, err := write(t, multiout.Options{}, pairs)
+	require.NoError(t, err)
+	assert.True(t, maps.Equal(map[string]string{"a": "a\t1\n", "b": large.String(), "c": "c\t3\n"}, visible(t, dir)))
+}
+
+func TestAKeyThatSpellsHivesNullIsNotTakenForIt(t *testing.T) {
+	o := multiout.Options{Template: "day={key}/a", Files: records.WriteOptions{OmitKey: true}}
+	dir, err := write(t, o, []string{"=1", "__HIVE_DEFAULT_PARTITION__=2"})
+	require.NoError(t, err)
+	assert.Equal(t, map[string]string{"day=__HIVE_DEFAULT_PARTITION__/a": "1\n", "day=%5F_HIVE_DEFAULT_PARTITION__/a": "2\n"}, visible(t, dir))
 }
 
 func TestAPartThatIsLeftOpenIsWritten(t *testing.T) {

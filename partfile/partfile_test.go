@@ -114,6 +114,29 @@ func TestFewKeys(t *testing.T) {
 	trueShares(t, partfile.Sampler{}, nil, 1)
 }
 
+func TestARandomSampleKeepsItsShareOfTheKeys(t *testing.T) {
+	plan, _ := trueShares(t, partfile.Sampler{Freq: 0.25}, []partfile.Source{source(10_000, func(i int) int { return i })}, 2)
+	assert.InEpsilon(t, 2500, plan.Sampled, 0.1)
+}
+
+func TestSamplerRefusals(t *testing.T) {
+	splits := []partfile.Source{source(1000, func(i int) int { return i })}
+	for _, c := range []struct {
+		sampler    partfile.Sampler
+		partitions int
+		says       string
+	}{
+		{partfile.Sampler{}, 0, "number of partitions"},
+		{partfile.Sampler{}, partfile.MaxPartitions + 1, "number of partitions"},
+		{partfile.Sampler{Freq: 1.5}, 2, "frequency"},
+		{partfile.Sampler{Samples: -1}, 2, "out of range"},
+		{partfile.Sampler{Method: partfile.Split, MaxBytes: 1000}, 2, "take fewer keys"},
+	} {
+		_, err := c.sampler.Plan(ints, splits, c.partitions)
+		assert.ErrorContains(t, err, c.says, c)
+	}
+}
+
 func TestLists(t *testing.T) {
 	list, err := partfile.New(ints, [][]byte{wire(-5), wire(10)})
 	require.NoError(t, err)
@@ -125,6 +148,8 @@ func TestLists(t *testing.T) {
 		sortKey, _ := ints.AppendSortKey(nil, wire(key))
 		assert.Equal(t, want, list.Find(sortKey), key)
 	}
+	_, err = partfile.Read(bytes.NewReader(file.Bytes()[:file.Len()-1]), ints)
+	require.ErrorIs(t, err, seqfile.ErrCut)
 	texts, _ := writable.NewOrder(writable.TextType, "", "")
 	_, err = partfile.Read(&file, texts)
 	require.ErrorIs(t, err, causes.ErrKeyClass)
