@@ -7,7 +7,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -86,6 +88,25 @@ func TestRoundTrip(t *testing.T) {
 			require.True(t, bytes.Equal(content, got), "%s stream of %d bytes", c.Name(), len(content))
 		}
 	}
+}
+
+func TestAClosedWriterTakesNoBytes(t *testing.T) {
+	for _, c := range []*codec.Codec{codec.Zlib, codec.Gzip, codec.Bzip2, codec.Zstd} {
+		w := c.NewWriter(io.Discard)
+		require.NoError(t, w.Close())
+		_, err := w.Write([]byte("late"))
+		require.ErrorIs(t, err, fs.ErrClosed, c.Name())
+		require.NoError(t, w.Close(), c.Name())
+	}
+}
+
+// In RFC 1952, the flag 2 adds the low half of the header's CRC-32.
+func TestAGzipHeaderMayHaveAChecksum(t *testing.T) {
+	header := fixture.Hex(t, "1f8b 08 02 00000000 00 ff")
+	header = binary.LittleEndian.AppendUint16(header, uint16(crc32.ChecksumIEEE(header)))
+	got, err := readAll(codec.Gzip, bytes.NewReader(append(header, encode(t, codec.Gzip, []byte("content"))[10:]...)))
+	require.NoError(t, err)
+	assert.Equal(t, "content", string(got))
 }
 
 func TestALargeValueIsOneTotalAndThenChunks(t *testing.T) {

@@ -53,3 +53,24 @@ func TestEachOfLzopsChecksums(t *testing.T) {
 		}
 	}
 }
+
+func TestLzopsHeaderIsChecked(t *testing.T) {
+	const filter, headerCRC, sumAt = 0x800, 0x1000, 34
+	c, raw := codec.ForFile("f.lzo"), []byte("abcd")
+	_, err := readAll(c, bytes.NewReader(lzop(t, filter, raw, raw)))
+	require.ErrorContains(t, err, "unsupported")
+
+	file := lzop(t, headerCRC, raw, raw)
+	_, err = readAll(c, bytes.NewReader(file))
+	require.ErrorContains(t, err, "header's checksum", "it is an Adler-32")
+
+	binary.BigEndian.PutUint32(file[sumAt:], crc32.ChecksumIEEE(file[9:sumAt]))
+	got, err := readAll(c, bytes.NewReader(file))
+	require.NoError(t, err)
+	assert.Equal(t, raw, got)
+}
+
+func TestAnLzopBlockIsNeverLongerThanItsContent(t *testing.T) {
+	_, err := readAll(codec.ForFile("f.lzo"), bytes.NewReader(lzop(t, 0, []byte("abc"), []byte("abcd"))))
+	require.ErrorContains(t, err, "claims 3 bytes, stored in 4")
+}

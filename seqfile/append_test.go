@@ -31,6 +31,13 @@ func TestAppendedRecordsFollowExactlyOneSync(t *testing.T) {
 	}
 }
 
+func TestAFileOfAnOldVersionIsNotAppendedTo(t *testing.T) {
+	// Version 5 has no metadata.
+	const old = "SEQ\x05\x20org.apache.hadoop.io.IntWritable\x19org.apache.hadoop.io.Text\x00\x000123456789abcdef"
+	err := seqfile.AppendFile(fixture.Write(t, t.TempDir(), "f", old), maps.All(map[int32]string{1: "a"}), seqfile.WriterOptions{})
+	require.ErrorContains(t, err, "version 5")
+}
+
 func TestAFileHasOneWriterAtATime(t *testing.T) {
 	path, o := t.TempDir()+"/log", seqfile.WriterOptions{}
 	othersAreRefused := func() {

@@ -86,6 +86,7 @@ func TestHeader(t *testing.T) {
 		"SEQ\x06\x12x.RCFile$KeyBuffer\x01y" + rest:   "RCFile",
 		"SEQ\x06\x8c\x7f\xff\xff\xff":                 "class name",
 		"SEQ\x06\x01x\x01y\x00\x00\x7f\xff\xff\xff":   "metadata is over",
+		"SEQ\x06\x01x\x01y\x00\x01" + rest[2:]:        "blocks but no compression",
 		"SEQ\x06\x01x\x01y\x01\x00\x03a.Z" + rest[2:]: `unknown codec "a.Z"`,
 	} {
 		_, err := read([]byte(data))

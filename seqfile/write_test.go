@@ -137,6 +137,23 @@ func TestWriterRefusals(t *testing.T) {
 	require.ErrorContains(t, w.Write([]byte{1}, nil), "does not fit IntWritable")
 	require.NoError(t, w.Write(make([]byte, 4), marker[:]))
 	require.ErrorContains(t, w.Close(), "own sync marker")
+
+	for says, o := range map[string]seqfile.WriterOptions{
+		"unknown Compression": {Compression: seqfile.None + 1},
+		"not written":         {Codec: codec.ForFile("f.lzo")},
+		"metadata is over":    {Metadata: map[string]string{"a": strings.Repeat("x", 16<<20)}},
+	} {
+		_, err := seqfile.NewRawWriter(io.Discard, custom, custom, o)
+		require.ErrorContains(t, err, says)
+	}
+}
+
+func TestAClosedWriterTakesNoRecord(t *testing.T) {
+	w, err := seqfile.NewRawWriter(io.Discard, custom, custom, seqfile.WriterOptions{Compression: seqfile.None})
+	require.NoError(t, err)
+	require.NoError(t, w.Close())
+	require.ErrorIs(t, w.Write(nil, []byte{1}), os.ErrClosed)
+	require.NoError(t, w.Close())
 }
 
 // A wholeFile checks after every write that it is a complete SequenceFile.
@@ -231,6 +248,17 @@ func TestCopyRecompressesForAnotherCodec(t *testing.T) {
 	}
 }
 
+func TestCopyRefusesOtherClasses(t *testing.T) {
+	for _, types := range [][2]*writable.Type{{writable.FloatType, writable.TextType}, {writable.IntType, custom}} {
+		r, err := seqfile.NewRawReader(bytes.NewReader(fixture.Read(t, "seq/none.seq")), seqfile.ReaderOptions{})
+		require.NoError(t, err)
+		w, err := seqfile.NewRawWriter(io.Discard, types[0], types[1], seqfile.WriterOptions{Compression: seqfile.None})
+		require.NoError(t, err)
+		_, err = w.CopyFrom(r)
+		require.ErrorContains(t, err, "cannot copy")
+	}
+}
+
 func TestAppendFile(t *testing.T) {
 	for _, name := range []string{"none", "record-lz4", "block-zlib"} {
 		old := fixture.Read(t, "seq/"+name+".seq")
@@ -306,6 +334,17 @@ func TestAStructWithSwappedFieldsIsRefused(t *testing.T) {
 	_, err := seqfile.Open[int32, swapped](path, seqfile.ReaderOptions{})
 	require.ErrorContains(t, err, says)
 	require.ErrorContains(t, seqfile.AppendFile(path, maps.All(map[int32]swapped{}), seqfile.WriterOptions{}), says)
+}
+
+func TestARecordThatTheGoTypeCannotHoldEndsReading(t *testing.T) {
+	for says, pair := range map[string]map[int32]int32{"a key": {-1: 1}, "a value": {1: -1}} {
+		path := t.TempDir() + "/f"
+		require.NoError(t, seqfile.WriteFile(path, maps.All(pair), seqfile.WriterOptions{}))
+		r, err := seqfile.Open[uint32, uint32](path, seqfile.ReaderOptions{})
+		require.NoError(t, err)
+		assert.Empty(t, maps.Collect(r.All()))
+		require.ErrorContains(t, r.Close(), says)
+	}
 }
 
 func TestACopyOfACutFileIsNotCommitted(t *testing.T) {

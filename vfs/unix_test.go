@@ -29,6 +29,13 @@ func TestReplacingKeepsLinksAndPrivacy(t *testing.T) {
 	assert.Equal(t, "new", string(fixture.ReadFile(t, dir+"/real")))
 }
 
+func TestALinkToNowhereIsNotReplacedUnasked(t *testing.T) {
+	link := t.TempDir() + "/link"
+	require.NoError(t, os.Symlink("nowhere", link))
+	_, err := Local{}.Create(t.Context(), link, CreateOptions{})
+	require.ErrorIs(t, err, fs.ErrExist)
+}
+
 func TestAPipeIsWrittenAndNotReplaced(t *testing.T) {
 	path := t.TempDir() + "/pipe"
 	require.NoError(t, syscall.Mkfifo(path, 0o600))

@@ -148,6 +148,46 @@ func TestChecksumFiles(t *testing.T) {
 	assert.Equal(t, []string{"numbers.txt"}, fixture.Entries(t, dir), "the stale checksums are gone")
 }
 
+func TestACheckedFileSeeksAndEndsAsAPlainOneDoes(t *testing.T) {
+	path := t.TempDir() + "/f"
+	require.NoError(t, WriteFile(Local{}, path, CreateOptions{Checksum: true}, content("abcdef")))
+	file, err := Local{}.Open(t.Context(), path)
+	require.NoError(t, err)
+	defer file.Close()
+	_, err = io.ReadFull(file, make([]byte, 2))
+	require.NoError(t, err)
+	at, err := file.Seek(1, io.SeekCurrent)
+	require.NoError(t, err)
+	assert.EqualValues(t, 3, at)
+
+	n, err := file.ReadAt(make([]byte, 4), 4)
+	assert.Equal(t, 2, n)
+	assert.Equal(t, io.EOF, err)
+}
+
+func TestAChecksumFileWithAnImpossibleChunkIsRefused(t *testing.T) {
+	for _, chunk := range []string{"\x00\x00\x00\x00", "\x7f\xff\xff\xff"} {
+		dir := t.TempDir()
+		fixture.Write(t, dir, ".f.crc", "crc\x00"+chunk)
+		_, err := Local{}.Open(t.Context(), fixture.Write(t, dir, "f", "data"))
+		require.ErrorContains(t, err, "is damaged")
+	}
+}
+
+func TestAnOutputKeepsToItsKind(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	fixture.Write(t, dir, "file", "precious")
+	for path, says := range map[string]string{"file": "is a file", Stdio: "standard output"} {
+		_, err := Local{}.Stage(path, CreateOptions{Replace: true})
+		require.ErrorContains(t, err, says)
+	}
+	for path, says := range map[string]string{"new/": "is a directory", "": "no name"} {
+		require.ErrorContains(t, WriteFile(Local{}, path, CreateOptions{}, content("new")), says)
+	}
+	assert.Equal(t, map[string]string{"file": "precious"}, fixture.Tree(t, dir))
+}
+
 func TestAContextEndsAReadThatWaits(t *testing.T) {
 	r, w, err := os.Pipe()
 	require.NoError(t, err)
