@@ -22,7 +22,7 @@ func TestManagedDirectoriesAreRefusedAndTheirFilesAreNot(t *testing.T) {
 		{"Hudi", "t/a", "t/.hoodie/hoodie.properties", []string{"t"}},
 		{"Hudi", "t/2020/01/a", "t/2020/01/.hoodie_partition_metadata", []string{"t/2020"}},
 		{"Iceberg", "t/data/dt=1/a", "t/metadata/00001-ab.metadata.json", []string{"t", "t/data", "t/data/dt=1"}},
-		{"transactional", "t/dt=1/base_0000002/a", "t/dt=1/delta_0000001_0000001_0000/a", []string{"t", "t/dt=1/*"}},
+		{"transactional", "t/dt=1/base_0000002/a", "t/dt=1/delta_0000001_0000001_0000/a", []string{"t", "t/dt=1/*", "t/dt=1/base_0000002"}},
 		{"transactional", "t/000000_0", "t/delete_delta_0000003_0000003_0000/a", []string{"t"}},
 		{".har", "x.har/part-0", "x.har/_masterindex", []string{"x.har"}},
 		{"symlink manifest", "t/dt=1/symlink.txt", "t/_SUCCESS", []string{"t"}},

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/seqtool/seqtool/codec"
 	"github.com/seqtool/seqtool/internal/causes"
 	"github.com/seqtool/seqtool/internal/fixture"
 	"github.com/seqtool/seqtool/internal/storepath"
@@ -207,6 +208,38 @@ func TestPartsDoNotDoubleTheFilesOfAnotherRun(t *testing.T) {
 	tr.Resume, tr.FileBytes = true, 1<<20
 	_, err := tr.try("t")
 	require.ErrorContains(t, err, "lake/a.txt seems to hold the records of t/a")
+}
+
+func TestAPartFromElsewhereIsNotRemoved(t *testing.T) {
+	tr := newTrial(t, "t/a", "a\t1\n", "lake/part-00001.txt", "theirs")
+	tr.FileBytes = 1 << 20
+	_, err := tr.try("t")
+	require.ErrorIs(t, err, causes.ErrNotOurs)
+	assert.Equal(t, map[string]string{"part-00001.txt": "theirs"}, tr.lake())
+}
+
+func TestAnOutputLosesTheExtensionOfItsInputsCodec(t *testing.T) {
+	compressed, err := codec.Gzip.Encode(nil, []byte("a\t1\n"))
+	require.NoError(t, err)
+	tr := newTrial(t, "t/a.txt.gz", string(compressed))
+	tr.run("t")
+	assert.Equal(t, map[string]string{"a.txt": "a\t1\n", "_SUCCESS": ""}, tr.lake())
+}
+
+func TestAnEmptyPartitionDoesNotMarkItsTable(t *testing.T) {
+	tr := newTrial(t, "t/d=1/_SUCCESS", "", "t/d=2/a", "b\t2\n")
+	assert.False(t, tr.run("t/d=1").Marked)
+}
+
+func TestWrongPathsStopARunAtOnce(t *testing.T) {
+	tr := newTrial(t, "t/a", "a\t1\n")
+	_, err := tr.try("missing")
+	require.ErrorIs(t, err, os.ErrNotExist)
+	assert.NotErrorIs(t, err, migrate.ErrIncomplete)
+
+	tr.put("lake", "precious")
+	_, err = tr.try("t")
+	require.ErrorContains(t, err, "lake is a file")
 }
 
 func TestRejectsOfFinishedFilesAreKept(t *testing.T) {
