@@ -48,6 +48,11 @@ func TestIntegersKeepTheirSignOrAreRefused(t *testing.T) {
 	}
 }
 
+func TestANumberIsConvertedToADecimal(t *testing.T) {
+	cast := must[writable.Cast](t)(writable.IntType.Convert(parse(t, "decimal(4,2)")))
+	assert.Equal(t, fixture.Hex(t, "02 01 64"), must[[]byte](t)(apply(t, cast.Converter, "00000001")))
+}
+
 func TestIntoAGoType(t *testing.T) {
 	for _, c := range []struct{ stored, goType, wire, want string }{
 		{"int", "int", "00000007", "00000007"},

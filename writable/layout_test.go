@@ -17,6 +17,7 @@ var constructs = []struct{ layout, wire, json string }{
 	{"{v:byte,a:short if v>1,b:short if v&1}", "02 0005", `{"v":2,"a":5}`},
 	{"[{t:byte,x:switch(t){1|2:byte,3:text,else:null}}]", "00000003 0209 030141 07", `[{"t":2,"x":9},{"t":3,"x":"A"},{"t":7,"x":null}]`},
 	{"{f:byte,x:switch(f&8){0:double,8:float}}", "09 3fc00000", `{"f":9,"x":1.5}`},
+	{"{f:byte,x:byte if f&0x10}", "10 07", `{"f":16,"x":7}`},
 	{"{n:short,size:byte,a:n[bool],b:size(chars)}", "0002 01 0100 41", `{"n":2,"size":1,"a":[true,false],"b":"A"}`},
 	{"{a:2[byte],b:2(raw),c:*[short]}", "0102 ffff 0001 0002", `{"a":[1,2],"b":"//8=","c":[1,2]}`},
 	{"vint[text:int]", "01 0141 00000002", `[{"key":"A","value":2}]`},
@@ -66,6 +67,12 @@ func TestValuesThatContradictTheirLayoutAreRefused(t *testing.T) {
 		"uvarint":                           `-1`,
 		"decimal(4,2)":                      `"1.234"`,
 		"date":                              `"2021-02-29"`,
+		"md5":                               `"00ff"`,
+		"nanos":                             `"2263-01-01 00:00:00"`,
+		"[delta(byte)]":                     `[1,129]`,
+		"[{a:0(raw)}]":                      `[{"a":""}]`,
+		"array":                             `{"string":[]}`,
+		"typedbytes":                        `{"3":1}`,
 	} {
 		typ, err := writable.ParseType(layout)
 		require.NoError(t, err)
@@ -80,6 +87,12 @@ func TestMistakesInALayoutAreNamed(t *testing.T) {
 		"{a:text,b:int if a}":               "no integer or Boolean",
 		"{t:int,x:switch(t){1:int,1:long}}": "appears twice",
 		"{a:delta(int)}":                    "inside a list",
+		"{a:int if b,b:int}":                "not an earlier field",
+		"timestamp(days)":                   "takes seconds",
+		"map(int)":                          "not a custom class",
+		"{a:gzip(int),b:int}":               "must come last",
+		"{a:json,b:int}":                    "must come last",
+		"{a:json({x:int}),b:int}":           "must come last",
 		"{\na:int\nb:itn\n}":                "line 3",
 	} {
 		_, err := writable.ParseType(layout)

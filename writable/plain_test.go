@@ -19,6 +19,7 @@ func TestAnyValueAsPlainGo(t *testing.T) {
 		{"uint", "ffffffff", int64(math.MaxUint32)},
 		{"ulong", "ffffffffffffffff", uint64(math.MaxUint64)},
 		{"bytes", "00000001 ff", []byte{0xff}},
+		{"decimal(4,2)", "02 02 04e2", "12.50"},
 		{"text(json)", "03 5b315d", []any{json.Number("1")}},
 		{"byte[bytes:byte]", "01 0000000161 07", map[string]any{"a": int64(7)}},
 		{"byte[byte:bool]", "01 07 00", map[any]any{int64(7): false}},

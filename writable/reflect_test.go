@@ -78,6 +78,33 @@ func TestOddContainers(t *testing.T) {
 	require.ErrorContains(t, err, "cannot be stored")
 }
 
+func TestAGoMapIsWrittenInTheOrderOfItsKeys(t *testing.T) {
+	roundTrip(t, map[int8]bool{2: true, -1: true, 0: true, 1: true}, "[byte:bool]", "00000004 ff01 0001 0101 0201")
+	roundTrip(t, map[uint16]bool{256: true, 2: true, 1: true, 0: true}, "[short:bool]", "00000004 000001 000101 000201 010001")
+	roundTrip(t, map[float32]bool{2: true, -1: true, 1: true}, "[float:bool]", "00000003 bf80000001 3f80000001 4000000001")
+}
+
+func TestTagsOnPointersMapsAndText(t *testing.T) {
+	type tagged struct {
+		Rank *int32          `writable:"vint"`
+		Ages map[string]int8 `writable:"vint[utf:byte]"`
+		Day  string          `writable:"date"`
+	}
+	v := tagged{new(int32(5)), map[string]int8{"a": 1}, "1970-01-03"}
+	roundTrip(t, v, "{Rank:optional(vint),Ages:vint[utf:byte],Day:date}", "01 05 01 000161 01 02")
+}
+
+func TestGoTypesWithNoWireForm(t *testing.T) {
+	_, err := writable.For[struct{ P **int32 }]()
+	require.ErrorContains(t, err, "no wire form")
+	_, err = writable.For[map[bool]int32]()
+	require.ErrorContains(t, err, "strings or numbers")
+	_, err = writable.For[struct {
+		Ages map[string]string `writable:"[text:int]"`
+	}]()
+	require.ErrorContains(t, err, "cannot be stored")
+}
+
 func TestAGoMapRefusesAKeyTwice(t *testing.T) {
 	var m map[int8]int8
 	require.ErrorContains(t, coderOf[map[int8]int8](t).Decode(fixture.Hex(t, "00000002 0102 0103"), &m), "the key 1 twice")

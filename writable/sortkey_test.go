@@ -31,6 +31,8 @@ var ascending = map[string][]string{
 	"nullable(text)":  append([]string{"null"}, ascendingStrings...),
 	"int(chars)?":     append([]string{"null"}, ascendingStrings...),
 	"text?":           append([]string{"null"}, ascendingStrings...),
+	"decimal(4,2)":    {`"-99.99"`, `"-0.01"`, `"0.00"`, `"1.28"`, `"99.99"`},
+	"bytes(int)":      {"-1", "0", "1"},
 	"{x:byte,y:text}": {`{"x":-1,"y":"b"}`, `{"x":0,"y":""}`, `{"x":0,"y":"a"}`},
 }
 

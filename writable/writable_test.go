@@ -110,6 +110,7 @@ func TestAMisfitNamesTheFieldAndOffset(t *testing.T) {
 	assert.Equal(t, 11, misfit.Offset)
 	require.ErrorContains(t, parse(t, "{id:int}").Check(make([]byte, 6)), "at byte 4: 2 of its 6 bytes are left over after the last field, id")
 	require.ErrorContains(t, parse(t, "[int]").Check(fixture.Hex(t, "7fffffff")), "a count of 2147483647")
+	require.ErrorContains(t, parse(t, "{id:md5}").Check(make([]byte, 15)), "md5 takes 16 bytes")
 }
 
 func TestBadTypes(t *testing.T) {

@@ -27,6 +27,12 @@ func TestResultsOfEveryKind(t *testing.T) {
 	assertBothWays(t, resultType, fixture.Hex(t, "04 1000 1801"), `{"cells":[],"cellCount":0,"exists":true}`)
 }
 
+func TestAnEmptyGoResultIsWrittenAsHBasesIs(t *testing.T) {
+	wire, err := classes.Result{}.AppendWritable(nil)
+	require.NoError(t, err)
+	assert.Equal(t, fixture.Hex(t, "02 1000"), wire)
+}
+
 func TestACellIsAPutUnlessItSaysOtherwise(t *testing.T) {
 	const cells = `"cells":[{"row":"r","family":"f","qualifier":"q","timestamp":9,"value":"v"}]`
 	for json, want := range map[string]string{

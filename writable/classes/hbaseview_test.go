@@ -42,6 +42,7 @@ func TestCellsHaveTheFormsOfToBytes(t *testing.T) {
 		`"d:year":bool`:           "the cell has 2 bytes, and bool takes 1",
 		`"d:price":decimal(9,0)`:  "-1250E-2 is not exact as a decimal(9,0)",
 		`"d:score":decimal(38,2)`: "its scale is",
+		`"d:rank":decimal(9,0)`:   "the cell has 4 bytes, and a decimal takes from 5",
 	} {
 		assert.ErrorContains(t, columns(t, fields).Check(results[0]), want)
 	}
@@ -60,6 +61,15 @@ func TestCellsInAnyOrderAndInEitherForm(t *testing.T) {
 		result, err := resultType.AppendFromJSON(nil, []byte(`{"cells":[`+strings.Join(cells, ",")+`]`+form+`}`))
 		require.NoError(t, err)
 		assertRows(t, columns(t, `"f:q\x00":text`), [][]byte{result}, `{"f:q\\x00":"new"}`)
+	}
+}
+
+func TestCellsThatMakeNoRow(t *testing.T) {
+	for says, wire := range map[string]string{
+		"the unknown type 5":   "12 0a10 0a0172 120166 1a0171 2009 2805 320176",
+		`the rows "r" and "s"`: "24 0a10 0a0172 120166 1a0171 2009 2804 320176 0a10 0a0173 120166 1a0171 2009 2804 320176",
+	} {
+		assert.ErrorContains(t, columns(t, `"f:q":text`).Check(fixture.Hex(t, wire)), says)
 	}
 }
 
