@@ -133,6 +133,7 @@ func TestOnlyLeniencyLosesPartsOfBinaryValues(t *testing.T) {
 		{"a varchar(2)", "01 03 616263", `{"a":"ab"}`},
 		{"a decimal(3,1)", "01 02 01 7d", `{"a":"1.3"}`},
 		{"a decimal(2,1)", "01 00 01 7d", `{"a":null}`},
+		{"a map<int,int>", "01 00000005 02 0e 07 08 09", `{"a":[{"key":8,"value":9}]}`},
 	} {
 		file := lazyBinaryFile(t, fixture.Hex(t, c.row))
 		_, err := storedValues(t, c.columns+asLazyBinary, file, records.ReadOptions{})
@@ -162,6 +163,7 @@ var unsoundValues = []struct{ typ, stored string }{
 	{"array<boolean>", "00000003 01 01 07"},
 	{"map<int,int>", "00000003 01 03 07"},
 	{"uniontype<int>", "00000002 01 07"},
+	{"uniontype<int>", "00000003 00 07 08"},
 }
 
 func TestBytesThatHiveDoesNotWriteAreAlwaysAnError(t *testing.T) {
@@ -176,6 +178,43 @@ func TestAnEncodingAppliesOnlyToTheStringsOfABinaryRow(t *testing.T) {
 	rows, err := storedValues(t, "a int, b string"+asLazyBinary, lazyBinaryFile(t, fixture.Hex(t, "03 8fe9 01e9")), latin)
 	require.NoError(t, err)
 	assert.Equal(t, []string{`{"a":233,"b":"é"}`}, rows)
+}
+
+func TestAnEncodingAppliesToTheTextCellsOfAnRCFile(t *testing.T) {
+	const header = "RCF\x01\x00" + "\x00\x00\x00\x01\x1chive.io.rcfile.column.number\x011" + "0123456789abcdef"
+	file := append([]byte(header), fixture.Hex(t, "00000006 00000005 00000005 01 01010101 e9")...) // one cell of one byte
+	latin := records.ReadOptions{Text: textkv.Options{Encoding: "windows-1252"}}
+	rows, err := storedValues(t, "a string"+asTextCells, file, latin)
+	require.NoError(t, err)
+	assert.Equal(t, []string{`{"a":"é"}`}, rows)
+
+	latin.Text.Encoding = "no-such"
+	_, err = storedValues(t, "a string"+asTextCells, file, latin)
+	assert.ErrorContains(t, err, "no-such")
+}
+
+func TestATypeMustFitTheColumnsParts(t *testing.T) {
+	for _, c := range []struct{ column, row, layout, says string }{
+		{"array<int>", "1", "int", "has parts"},
+		{"array<int>", "1", "{b:int}", "its type in Hive is not"},
+		{"array<int>", "1\x02\\N", "[int]", "holds a null"},
+		{"array<string>", "\\N\x02x", "[text]", "holds a null"},
+		{"array<array<int>>", "\\N\x021", "[[int]]", "holds a null"},
+		{"struct<b:int,c:int>", "1\x022", "{b:int}", "it has 2 fields in Hive"},
+	} {
+		value, err := writable.ParseType("{a:" + c.layout + "}")
+		require.NoError(t, err)
+		_, err = storedValues(t, "a "+c.column, []byte(c.row+"\n"), records.ReadOptions{Value: value})
+		assert.ErrorContains(t, err, c.says, c)
+	}
+}
+
+func TestAnEmptyCellOfOpenCSVIsNullUnlessItIsText(t *testing.T) {
+	value, err := writable.ParseType("{a:optional(int),b:optional(text)}")
+	require.NoError(t, err)
+	rows, err := storedValues(t, "a int, b string"+asCSV, []byte(",\n"), records.ReadOptions{Value: value})
+	require.NoError(t, err)
+	assert.Equal(t, []string{`{"a":null,"b":""}`}, rows)
 }
 
 func FuzzLazyBinary(f *testing.F) {

@@ -98,6 +98,10 @@ func TestWhatHiveWouldLoseIsAnError(t *testing.T) {
 		{"a string tblproperties ('serialization.encoding'='US-ASCII')", "a\n\xe9\n", "line 2"},
 		{"create table t (a int) partitioned by (b)", "", `the partition "b" has no type`},
 		{"create table t (a int) stored as orc", "", "stored as orc"},
+		{"a string" + asCSV, sequenceFileOf(t, "x\ny"), "a line break outside quotes"},
+		{"a string", string(fixture.Read(t, "types/employee.seq")), "rows are Text"},
+		{"create table t stored as avro tblproperties ('avro.schema.url'='/t.avsc')", "1\n", "has no columns"},
+		{"a int tblproperties ('skip.header.line.count'='1')", string(fixture.Read(t, "rcfile/text-none-new.rc")), "skip.header.line.count"},
 		{"create table t (a int) row format serde 'com.example.XmlSerDe'", "", "XmlSerDe"},
 	} {
 		_, _, err := convert(c.spec, c.rows, records.JSONL)
@@ -113,6 +117,8 @@ func TestWhatHiveWouldMisreadIsNotWritten(t *testing.T) {
 		{"{a:[optional(text):int]}", `{"a":[{"key":null,"value":1}]}`, "a null key"},
 		{"{a:int,A:int}", `{"a":1,"A":2}`, "letter case"},
 		{"{a:decimal(39,0)}", `{"a":"1"}`, "at most 38 digits"},
+		{"{a:date}", `{"a":"-0001-12-31"}`, "the year -1"},
+		{"{a:date}", `{"a":"+10000-01-01"}`, "the year 10000"},
 	} {
 		typ, err := writable.ParseType(c.layout)
 		require.NoError(t, err)
@@ -124,6 +130,20 @@ func TestWhatHiveWouldMisreadIsNotWritten(t *testing.T) {
 		}
 		assert.ErrorContains(t, err, c.says, c.layout)
 	}
+}
+
+func TestUUIDsAndJSONAreWrittenAsStrings(t *testing.T) {
+	const id = "00112233-4455-6677-8899-aabbccddeeff"
+	value, err := writable.ParseType("{a:uuid,b:text(json)}")
+	require.NoError(t, err)
+	o := records.ReadOptions{Format: records.JSONL, Key: writable.NullType, Value: value}
+	file, err := rewrite(`{"a":"`+id+`","b":["\\"]}`+"\n", o, &hive.Output{})
+	require.NoError(t, err)
+	statement, err := hive.Statement("t", writable.NullType, value)
+	require.NoError(t, err)
+	got, _, err := convert(statement, file, records.JSONL)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"key":null,"value":{"a":"`+id+`","b":"[\"\\\\\"]"}}`, got)
 }
 
 func TestUnsignedNumbersGetWiderColumns(t *testing.T) {

@@ -66,6 +66,20 @@ func TestUnmarkedAvroInATableHasHivesCalendar(t *testing.T) {
 	assert.JSONEq(t, `{"key":null,"value":{"value":"0001-01-01"}}`, got)
 }
 
+func TestAnAvroFileHasNoLinesToSkip(t *testing.T) {
+	spec := "a int TBLPROPERTIES ('skip.header.line.count'='1')"
+	_, err := readNamed(t, spec, string(fixture.Read(t, "avro/julian.avro")), nil)
+	assert.ErrorContains(t, err, "skip.header.line.count")
+}
+
+func TestAnAvroUnionKeepsItsTag(t *testing.T) {
+	const schema, marker = `["int","string"]`, "0123456789abcdef"
+	const file = "Obj\x01\x02\x16avro.schema\x20" + schema + "\x00" + marker + "\x02\x06\x02\x02x" + marker
+	got, err := readNamed(t, "value uniontype<bigint,string>", file, nil)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"key":null,"value":{"value":{"tag":1,"field0":null,"field1":"x"}}}`, got)
+}
+
 func TestNamedColumnsTakeTheStatementsTypes(t *testing.T) {
 	for _, c := range []struct {
 		layout, stored, declared, want string
@@ -79,6 +93,9 @@ func TestNamedColumnsTakeTheStatementsTypes(t *testing.T) {
 		{"int", "16777217", "float", "1.6777216E7", 1},
 		{"double", "3.0", "int", "3", 0},
 		{"double", "3.5", "int", "null", 1},
+		{"double", "1152921504606846976", "bigint", "1152921504606846976", 0},
+		{"double", "1e19", "bigint", "null", 1},
+		{"text(json)", `{"a":[1]}`, "string", `"{\"a\":[1]}"`, 0},
 		{"double", "0.1", "float", "0.1", 0},
 		{"double", "0.123456789", "float", "0.12345679", 1},
 		{"double", "1e300", "float", "null", 1},

@@ -43,6 +43,21 @@ func TestWhatIsNotObeyedIsRefusedByName(t *testing.T) {
 		"SET mapreduce.input.linerecordreader.line.maxlength=9; " + created:                                    "maxlength",
 		"CREATE TABLE t AS SELECT 1":                                                                           "CREATE TABLE AS",
 		"CREATE TABLE t LIKE u":                                                                                "LIKE u",
+		created + "TBLPROPERTIES ('parquet.column.index.access'='true')":                                       "parquet.column.index.access",
+		created + "TBLPROPERTIES ('serialization.sort.order'='+')":                                             "serialization.sort.order",
+		created + "TBLPROPERTIES ('skip.footer.line.count'='10001')":                                           "more than 10000",
+		created + "PARTITIONED BY SPEC (bucket(4, id))":                                                        "Iceberg",
+		created + "SHUFFLED BY (id)":                                                                           "SHUFFLED",
+		created + "COMMENT 'open":                                                                              "never closed",
+		created + "ROW FORMAT SERDE 'a.MultiDelimitSerDe'":                                                     "field.delim",
+		created + "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.RegexSerDe'":                                "needs the property input.regex",
+		created + asCSV + " WITH SERDEPROPERTIES ('quoteChar'=',')":                                            "must differ",
+		created + "; ALTER TABLE t RENAME COLUMN b TO c":                                                       `no column "b"`,
+		created + "; ALTER TABLE t ADD COLUMNS (b int) FIRST":                                                  "the end of ALTER TABLE",
+		"a binary" + asRegex("(.*)"):                                                                           `the column "a"`,
+		"a array<int>" + asRegex("(.*)"):                                                                       `the column "a"`,
+		"a decimal(2,3)":                                                                                       "decimal",
+		"SET textinputformat.record.delimiter=a; SET textinputformat.record.delimiter=b; " + created:           "two values",
 		"CREATE TABLE t STORED AS PARQUET":                                                                     "no columns",
 		"":                                                                                                     "a table",
 	} {
@@ -57,6 +72,8 @@ func TestWhatDoesNotBearOnTheRowsIsPassedOver(t *testing.T) {
 		created + "TBLPROPERTIES ('transactional'='false', 'numFiles'='3', 'serialization.format'='1')":      created,
 		created + "USING hive OPTIONS (fileFormat 'textfile', fieldDelim '|')":                               created + "ROW FORMAT DELIMITED FIELDS TERMINATED BY '|' STORED AS TEXTFILE",
 		"load int": "CREATE TABLE t (load int)",
+		created + "TBLPROPERTIES ('parquet.column.index.access'='false', 'serialization.ddl'='struct t { i32 id}')": created,
+		"SET textinputformat.record.delimiter; " + created:                                                          created,
 	} {
 		assertSameTable(t, plain, statement)
 	}

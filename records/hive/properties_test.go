@@ -100,6 +100,7 @@ func TestCharacterSetsHaveJavasMeanings(t *testing.T) {
 		assert.Equal(t, []string{c.want}, stringsIn(t, property, "a", sequenceFileOf(t, c.stored), 1), c.name)
 	}
 	assert.Equal(t, []string{"a", "b"}, stringsIn(t, "'serialization.encoding'='UTF-16LE'", "a", "a\x00\n\x00b\x00", 1))
+	assert.Equal(t, []string{"a", "b"}, stringsIn(t, "'serialization.encoding'='UTF-16BE'", "a", "\x00a\x00\n\x00b", 1))
 	assert.Equal(t, []string{"a"}, stringsIn(t, "'serialization.encoding'='UTF-16'", "a", sequenceFileOf(t, "\x00a"), 1))
 }
 

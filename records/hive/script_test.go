@@ -21,21 +21,23 @@ func assertSameTable(t *testing.T, plain, statement string) {
 }
 
 var alterations = map[string]string{
-	"ADD COLUMNS (c date COMMENT 'new', d int) CASCADE":                              "a int, b string, c date, d int",
-	"REPLACE COLUMNS (c date)":                                                       "c date",
-	"CHANGE COLUMN A c bigint":                                                       "c bigint, b string",
-	"CHANGE a a bigint COMMENT 'wider' AFTER b":                                      "b string, a bigint",
-	"CHANGE b c string FIRST":                                                        "c string, a int",
-	"RENAME COLUMN a TO c":                                                           "c int, b string",
-	"RENAME TO u; ALTER TABLE u ADD COLUMN c int":                                    "a int, b string, c int",
-	"SET SERDEPROPERTIES ('field.delim'=',')":                                        "a int, b string" + commas,
-	"SET TBLPROPERTIES ('serialization.null.format'='')":                             "a int, b string ROW FORMAT DELIMITED NULL DEFINED AS ''",
-	"SET SERDE 'a.AvroSerDe'":                                                        "a int, b string STORED AS AVRO",
-	"SET SERDE 'a.AvroSerDe'; ALTER TABLE t SET FILEFORMAT PARQUET":                  "a int, b string STORED AS PARQUET",
-	"ADD PARTITION (d='a:b', h=-1) LOCATION '/t/d=a%3Ab/h=-1/'":                      "a int, b string",
-	"ADD IF NOT EXISTS PARTITION (d=1) PARTITION (d=2)":                              "a int, b string",
-	"SET LOCATION '/u'; ALTER TABLE other DROP PARTITION (d=1)":                      "a int, b string",
-	"SET TBLPROPERTIES ('skip.x'='1'); ALTER TABLE t UNSET TBLPROPERTIES ('skip.x')": "a int, b string",
+	"ADD COLUMNS (c date COMMENT 'new', d int) CASCADE":                 "a int, b string, c date, d int",
+	"REPLACE COLUMNS (c date)":                                          "c date",
+	"CHANGE COLUMN A c bigint":                                          "c bigint, b string",
+	"CHANGE a a bigint COMMENT 'wider' AFTER b":                         "b string, a bigint",
+	"CHANGE b c string FIRST":                                           "c string, a int",
+	"RENAME COLUMN a TO c":                                              "c int, b string",
+	"RENAME TO u; ALTER TABLE u ADD COLUMN c int":                       "a int, b string, c int",
+	"SET SERDEPROPERTIES ('field.delim'=',')":                           "a int, b string" + commas,
+	"SET TBLPROPERTIES ('serialization.null.format'='')":                "a int, b string ROW FORMAT DELIMITED NULL DEFINED AS ''",
+	"SET SERDE 'a.AvroSerDe'":                                           "a int, b string STORED AS AVRO",
+	"SET SERDE 'a.OpenCSVSerde' WITH SERDEPROPERTIES ('quoteChar'='|')": "a int, b string" + asCSV + " WITH SERDEPROPERTIES ('quoteChar'='|')",
+	"SET FILEFORMAT INPUTFORMAT 'org.apache.hadoop.mapred.TextInputFormat' OUTPUTFORMAT 'a.B' SERDE 'a.OpenCSVSerde'": "a int, b string" + asCSV + " STORED AS TEXTFILE",
+	"SET SERDE 'a.AvroSerDe'; ALTER TABLE t SET FILEFORMAT PARQUET":                                                   "a int, b string STORED AS PARQUET",
+	"ADD PARTITION (d='a:b', h=-1) LOCATION '/t/d=a%3Ab/h=-1/'":                                                       "a int, b string",
+	"ADD IF NOT EXISTS PARTITION (d=1) PARTITION (d=2)":                                                               "a int, b string",
+	"SET LOCATION '/u'; ALTER TABLE other DROP PARTITION (d=1)":                                                       "a int, b string",
+	"SET TBLPROPERTIES ('skip.x'='1'); ALTER TABLE t UNSET TBLPROPERTIES ('skip.x')":                                  "a int, b string",
 }
 
 func TestAlterTableIsHonoured(t *testing.T) {
@@ -66,6 +68,7 @@ var dialects = map[string]string{
 | TBLPROPERTIES ('OBJCAPABILITIES'='EXTREAD')      |
 +--------------------------------------------------+
 Fetched 1 row(s) in 0.01s`: "a int PARTITIONED BY (day string)" + commas + "STORED AS TEXTFILE",
+	created + "WITH SERDEPROPERTIES ('serialization.format'='1') STORED AS RCFILE": created + asTextCells,
 	// Athena
 	"CREATE EXTERNAL TABLE `t`(\n `a` int COMMENT 'from deserializer')\nROW FORMAT SERDE\n 'org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe'\n" +
 		"STORED AS INPUTFORMAT\n 'org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat'\nOUTPUTFORMAT 'a.B'\n" +
@@ -96,6 +99,9 @@ Fetched 1 row(s) in 0.01s`: "a int PARTITIONED BY (day string)" + commas + "STOR
 	created + "WITH (format = 'RCBINARY')": created + "STORED AS INPUTFORMAT 'org.apache.hadoop.hive.ql.io.RCFileInputFormat' OUTPUTFORMAT 'a.B'",
 	// Spark and Hive
 	created + "USING parquet":                                                          created + "STORED AS PARQUET",
+	created + "USING hive OPTIONS (serde 'a.OpenCSVSerde')":                            created + asCSV,
+	created + `ROW FORMAT DELIMITED NULL DEFINED AS '\N'`:                              created,
+	created + `ROW FORMAT DELIMITED FIELDS TERMINATED BY '\u002c'`:                     created + commas,
 	created + "SKEWED BY (id) ON (7) STORED AS DIRECTORIES":                            created,
 	"CREATE TABLE ${hivevar:db}.t_${n} (id int)":                                       created,
 	"SET hive.default.fileformat=SequenceFile; SET a=it's; " + created:                 created + "STORED AS SEQUENCEFILE",
@@ -135,6 +141,20 @@ func TestOneOfSeveralTablesIsPicked(t *testing.T) {
 	} {
 		assert.Equal(t, name, script.NameAt(path), path)
 	}
+}
+
+func TestAnAlterTableMustMeanOneTable(t *testing.T) {
+	script, err := hive.ParseScript(warehouse + "; ALTER TABLE orders ADD COLUMNS (d int)")
+	require.NoError(t, err)
+	_, err = script.Table("logs.orders")
+	assert.NoError(t, err, "USE has named the database")
+
+	script, err = hive.ParseScript("CREATE TABLE a.t (b int); CREATE TABLE c.t (d int); ALTER TABLE t ADD COLUMNS (e int)")
+	require.NoError(t, err)
+	_, err = script.Table("a.t")
+	assert.ErrorContains(t, err, "put the database before it")
+
+	assertSameTable(t, "a int, b int", "a int; ALTER TABLE any ADD COLUMNS (b int)")
 }
 
 func FuzzScript(f *testing.F) {

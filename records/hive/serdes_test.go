@@ -2,6 +2,7 @@ package hive_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -80,6 +81,40 @@ var oddRows = []struct {
 	{"a int" + asJSON, `{"a":1`, `{"a":null}`, "row"},
 	{"ts timestamp, a_b array<int>" + asOpenX + " WITH SERDEPROPERTIES ('mapping.ts'='timestamp', 'dots.in.keys'='true')",
 		`{"Timestamp":1454612111000,"a.b":5}`, `{"ts":"2016-02-04 18:55:11","a_b":[5]}`, ""},
+	{"a int", ".", `{"a":null}`, "a"},
+	{"a double, b float", "1.5d\x012F", `{"a":1.5,"b":2.0}`, ""},
+	{"a map<int,int>", "1\x032\x02\x023\x034", `{"a":[{"key":1,"value":2},{"key":3,"value":4}]}`, ""},
+	{"a map<int,int>", "x\x032\x023\x034", `{"a":[{"key":3,"value":4}]}`, "a"},
+	{"a int, b string TBLPROPERTIES ('serialization.last.column.takes.rest'='true')", "1\x01x\x01y", `{"a":1,"b":"x\u0001y"}`, ""},
+	{"a string TBLPROPERTIES ('serialization.encoding'='US-ASCII')", "a\xe9b", "{\"a\":\"a\ufffdb\"}", "row"},
+	{"a string, b string" + asCSV + ` WITH SERDEPROPERTIES ('separatorChar'=';', 'quoteChar'='|', 'escapeChar'='^')`, `|x;^|y|;1,"2`, `{"a":"x;|y","b":"1,\"2"}`, ""},
+	{"a string" + asCSV, "x,y", `{"a":"x"}`, "row"},
+	{"a string" + asCSV, "x,,", `{"a":"x"}`, ""},
+	{"a string, b string" + asCSV, `abc,  "x,y"`, `{"a":"abc","b":"x,y"}`, ""},
+	{"a string, b string" + asCSV, `a,bc"d"ef`, `{"a":"a","b":"bc\"d\"ef"}`, ""},
+	{"a string" + asCSV, `a"bc"`, `{"a":"abc"}`, "a"},
+	{"a int" + asRegex(`(.*)`), "12.0", `{"a":null}`, "a"},
+	{"a string" + asRegex(`(a)\Q.+`), "a.+", `{"a":"a"}`, ""},
+	{"a string" + asRegex(`(\é)`), "é", `{"a":"é"}`, ""},
+	{"a string" + asRegex(`(a)`) + " TBLPROPERTIES ('input.regex.case.insensitive'='true')", "A", `{"a":"A"}`, ""},
+	{"a int" + asJSON, `{"a":1,"A":2}`, `{"a":2}`, "a"},
+	{"a int" + asJSON, `{"a":[1]}`, `{"a":null}`, "a"},
+	{"a array<int>" + asJSON, `{"a":1}`, `{"a":null}`, "a"},
+	{"a array<string>" + asJSON, `{"a":["x\n\u00e9",null]}`, `{"a":["x\né",null]}`, ""},
+	{"a struct<b:int,c:int>" + asJSON, `{"a":{"C":1}}`, `{"a":{"b":null,"c":1}}`, ""},
+	{"a struct<b:int>" + asJSON, `{"a":{"b":1,"c":2}}`, `{"a":{"b":1}}`, "a"},
+	{"a map<string,int>" + asJSON, `{"a":{"K":1,"k":2,"K":3}}`, `{"a":[{"key":"K","value":3},{"key":"k","value":2}]}`, "a"},
+	{"a int, b double, c boolean, d boolean" + asJSON, `{"a":true,"b":false,"c":1,"d":0}`, `{"a":1,"b":0.0,"c":true,"d":false}`, ""},
+	{"a boolean" + asJSON, `{"a":2}`, `{"a":true}`, "a"},
+	{"a int, b int" + asJSON, `{"a":1.2e1,"b":"1e2"}`, `{"a":12,"b":100}`, ""},
+	{"a int" + asJSON, `{"a":-1.9}`, `{"a":-1}`, "a"},
+	{"a tinyint" + asJSON, `{"a":128.0}`, `{"a":null}`, "a"},
+	{"a binary" + asJSON, `{"a":1234}`, `{"a":null}`, "a"},
+	{"a string, b string" + asJSON, `{"a":1e2,"b":0.12345678901234567891}`, `{"a":"100.0","b":"0.12345678901234567891"}`, ""},
+	{"a int" + asJSON + " WITH SERDEPROPERTIES ('text.null.empty.line'='true')", "", `{"a":null}`, ""},
+	{"a map<string,int>" + asOpenX, `{"a":{"K":1}}`, `{"a":[{"key":"k","value":1}]}`, ""},
+	{"a timestamp, b timestamp" + asOpenX, `{"a":1454612111.25,"b":-1.25}`, `{"a":"2016-02-04 18:55:11.25","b":"1969-12-31 23:59:58.75"}`, ""},
+	{"a timestamp" + asOpenX, `{"a":"2016-02-04T18:55:11+01:00"}`, `{"a":"2016-02-04 17:55:11"}`, ""},
 }
 
 func TestOnlyLenientReadingChangesACell(t *testing.T) {
@@ -100,6 +135,18 @@ func TestOnlyLenientReadingChangesACell(t *testing.T) {
 		assert.ErrorAs(t, err, &loss, c.text)
 		assert.Equal(t, map[string]int64{strings.TrimPrefix(c.changed, "row"): 1}, changes.Counts(), c.text)
 	}
+}
+
+func TestARepeatedKeyIsFoundInALargeMap(t *testing.T) {
+	var entries []string
+	for i := range 40 {
+		entries = append(entries, fmt.Sprintf("%d\x031", i))
+	}
+	row := strings.Join(entries, "\x02")
+	_, err := valuesOf("a map<int,int>", row+"\n"+row, nil)
+	require.NoError(t, err)
+	_, err = valuesOf("a map<int,int>", row+"\x0230\x032", nil)
+	assert.ErrorContains(t, err, `the key "30" twice`)
 }
 
 func TestWhatGoCannotRunOfAPatternIsNamed(t *testing.T) {
