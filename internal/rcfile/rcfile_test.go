@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -160,6 +161,56 @@ func TestLengthsMustCutAllOfAColumn(t *testing.T) {
 		assert.ErrorIs(t, err, rcfile.ErrDamaged, lengths)
 		assert.Empty(t, rows)
 	}
+}
+
+func TestStatedSizesMustBeTrue(t *testing.T) {
+	const header = "RCF\x01\x00" + "\x00\x00\x00\x01\x1chive.io.rcfile.column.number\x011" + "0123456789abcdef"
+	const sound = "00000006 00000005 00000005 01 01010101 61"
+	readGroup := func(group string) ([]string, error) {
+		return read(t, append([]byte(header), fixture.Hex(t, group)...), whole, records.ReadOptions{MaxRecordBytes: 1000})
+	}
+	rows, err := readGroup(sound)
+	require.NoError(t, err)
+	require.Equal(t, []string{"a"}, rows)
+	for name, c := range map[string]struct {
+		group string
+		want  error
+	}{
+		"no key":            {"00000006 00000000 00000000", rcfile.ErrDamaged},
+		"key over all":      {"00000004 00000005 00000005 01 01010101", rcfile.ErrDamaged},
+		"two key sizes":     {"00000007 00000006 00000005 01 01010101 61", rcfile.ErrDamaged},
+		"negative rows":     {"00000006 00000005 00000005 ff 01010101 61", rcfile.ErrDamaged},
+		"negative column":   {"00000006 00000005 00000005 01 ff010101 61", rcfile.ErrDamaged},
+		"long column":       {"00000006 00000005 00000005 01 7f010101 61", rcfile.ErrDamaged},
+		"long lengths":      {"00000006 00000005 00000005 01 01017f01 61", rcfile.ErrDamaged},
+		"spare data":        {"00000007 00000005 00000005 01 01010101 6162", rcfile.ErrDamaged},
+		"spare key":         {"00000007 00000006 00000006 01 01010101 00 61", rcfile.ErrDamaged},
+		"another sync mark": {"ffffffff" + strings.Repeat("00", 16) + sound, rcfile.ErrDamaged},
+		"over the limit":    {"000003e9 00000005 00000005", codec.ErrTooLarge},
+	} {
+		rows, err := readGroup(c.group)
+		assert.ErrorIs(t, err, c.want, name)
+		assert.NotErrorIs(t, err, seqfile.ErrCut, name)
+		assert.Empty(t, rows, name)
+	}
+}
+
+func TestAKeyMustInflateToItsSize(t *testing.T) {
+	for _, change := range []uint32{1, math.MaxUint32} { // one more, and one less
+		file := build(t, codec.Zlib, 1, storedColumn{"a", []int64{1}})
+		_, sizes, _ := bytes.Cut(file, []byte("0123456789abcdef"))
+		for _, size := range [][]byte{sizes, sizes[4:]} {
+			binary.BigEndian.PutUint32(size, binary.BigEndian.Uint32(size)+change)
+		}
+		_, err := read(t, file, whole, records.ReadOptions{})
+		assert.ErrorIs(t, err, rcfile.ErrDamaged)
+		assert.NotErrorIs(t, err, codec.ErrTooLarge)
+	}
+}
+
+func TestAHeaderMustHaveColumns(t *testing.T) {
+	_, err := read(t, build(t, codec.Zlib, 1), whole, records.ReadOptions{})
+	assert.ErrorContains(t, err, `number of columns is "0"`)
 }
 
 func TestOnlyPickedColumnsAreDecompressed(t *testing.T) {

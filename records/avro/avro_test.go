@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -228,6 +229,27 @@ func TestLargeBlocksAreReadUpToTheLimit(t *testing.T) {
 	}
 }
 
+func TestABlockThatStaysLargeKeepsItsPlace(t *testing.T) {
+	noise := make([]byte, 3<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	const schema = `{"type":"record","name":"R","fields":[{"name":"n","type":"int"},{"name":"noise","type":"bytes"}]}`
+	file := header(schema, "avro.codec", "snappy")
+	for i, size := range []int{1, len(noise), len(noise), 1} {
+		file += block(1, compress(t, "snappy", long(int64(i))+text(string(noise[:size]))))
+	}
+	got, err := read(t, file, records.ReadOptions{ValueColumns: []string{"n"}, Concurrency: 3})
+	require.NoError(t, err)
+	assert.Equal(t, "0\n1\n2\n3\n", got)
+}
+
+// The metadata is a map, whose blocks may state their sizes.
+func TestMetadataMayHaveANegativeCount(t *testing.T) {
+	file := "Obj\x01" + long(-1) + text(text("avro.schema")+text(`"int"`)) + long(0) + marker + block(1, long(7))
+	got, err := read(t, file, records.ReadOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, "7\n", got)
+}
+
 func TestSplitsHaveEachRowOnce(t *testing.T) {
 	for _, name := range []string{"null", "snappy"} {
 		file, want := counting(t, name, 2, 0, 30, 1, 5)
@@ -290,6 +312,13 @@ func TestDamageIsRefused(t *testing.T) {
 		{header(`{"type":"bytes","logicalType":"decimal","precision":2}`) + block(1, text("\x64")), "more digits"},
 		{header(`"int"`, "avro.codec", "snappy") + block(1, "\x01\x00\x02crc!"), "checksum"},
 		{header(`"int"`, "avro.codec", "deflate") + block(1, "\xff"), "damaged"},
+		{header(`"int"`, "avro.codec", "snappy") + block(1, ""), "snappy data is damaged"},
+		{header(`"int"`, "avro.codec", "snappy") + block(1, "\x80\x80\x80\x01crc!"), "snappy data is damaged"},
+		{header(longs) + block(1, "\x01\x01\x02\x00"), "a size of -1"},
+		{header(`"boolean"`) + block(2, "\x01"), "0 bytes are left"},
+		{ints + strings.Repeat("\xff", 11), "more than 64 bits"},
+		{"Obj\x01" + long(1<<16+1), "more than 65536 entries"},
+		{header(`"int"` + strings.Repeat(" ", 4<<20)), "longer than 4 MiB"},
 	} {
 		_, err := read(t, c.file, records.ReadOptions{MaxRecordBytes: 1 << 20})
 		assert.ErrorContains(t, err, c.want)
@@ -301,6 +330,12 @@ func TestAReaderThatDoesNotListTheFormatNamesIt(t *testing.T) {
 	store.Put("file", []byte(header(`"int"`)))
 	_, err := records.Open(&store, "file", records.ReadOptions{})
 	assert.ErrorContains(t, err, "an Avro file")
+}
+
+func TestAFileMustStartWithTheMagicBytes(t *testing.T) {
+	file := "Obj\x02" + header(`"int"`)[4:]
+	_, err := read(t, file, records.ReadOptions{Format: avro.Format{}})
+	assert.ErrorContains(t, err, "does not start as an Avro container file does")
 }
 
 var fuzzOptions = records.ReadOptions{MaxRecordBytes: 1 << 20, Concurrency: 1}

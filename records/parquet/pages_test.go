@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"runtime"
 	"slices"
 	"strings"
@@ -113,6 +114,62 @@ func TestBothFormsOfTheOlderLZ4(t *testing.T) {
 	}
 }
 
+func TestBrotliIsRead(t *testing.T) {
+	const stored = "\x30\x00\x10" + "\x07\x00\x00\x00" + "\x03" // four plain bytes, and an empty last block
+	assertValues(t, "7", rawFile(t, format.Required, format.Brotli, 1, rawPage(t, dataHeader(1, format.Plain), 4, stored)), "n")
+}
+
+// The deprecated encoding packs from the highest bit down, and has no length in front.
+func TestBitPackedLevelsStartAtTheHighestBit(t *testing.T) {
+	const content = "\xc0" + "\x01\x00\x00\x00\x02\x00\x00\x00"
+	header := dataHeader(3, format.Plain)
+	header.DataPageHeader.V.DefinitionLevelEncoding = format.BitPacked
+	file := rawFile(t, format.Optional, format.Uncompressed, 3, rawPage(t, header, len(content), content))
+	got := mustConvert(t, file, asParquet, records.WriteOptions{Format: records.JSONL, OmitKey: true})
+	assert.Equal(t, []string{`{"value":1}`, `{"value":2}`, `{"value":null}`}, strings.Fields(got))
+}
+
+func TestAPageMustMatchItsChecksum(t *testing.T) {
+	const seven, eight = "\x07\x00\x00\x00", "\x08\x00\x00\x00"
+	header := dataHeader(1, format.Plain)
+	header.CRC = int32(crc32.ChecksumIEEE([]byte(seven)))
+	assertValues(t, "7", rawFile(t, format.Required, format.Uncompressed, 1, rawPage(t, header, 4, seven)), "n")
+
+	_, _, err := column(t, rawFile(t, format.Required, format.Uncompressed, 1, rawPage(t, header, 4, eight)), "n")
+	assert.ErrorContains(t, err, "checksum")
+}
+
+func TestDeltasMustCountThePagesValues(t *testing.T) {
+	const deltas = "\x80\x01\x04\x02\x0e" + "\x02\x00\x00\x00\x00" // two values: 7, and a step of 1
+	file := func(rows int32) string {
+		return rawFile(t, format.Required, format.Uncompressed, int64(rows), rawPage(t, dataHeader(rows, format.DeltaBinaryPacked), len(deltas), deltas))
+	}
+	assertValues(t, "7 8", file(2), "n")
+
+	_, _, err := column(t, file(1), "n")
+	assert.ErrorContains(t, err, "as many values as it says")
+}
+
+func TestAColumnOfTheUnknownTypeHoldsOnlyNulls(t *testing.T) {
+	const content = "\x02\x00\x00\x00\x02\x01" + "\x07\x00\x00\x00"
+	file := rawFile(t, format.Optional, format.Uncompressed, 1, rawPage(t, dataHeader(1, format.Plain), len(content), content))
+	file = withFooter(t, file, func(footer *format.FileMetaData) {
+		footer.Schema[1].LogicalType.Value = &format.NullType{}
+	})
+	_, err := convert(file, asParquet, toJSON)
+	assert.ErrorContains(t, err, "its type does not fit")
+}
+
+func TestJoinedFilesAreRefusedFarFromTheFooter(t *testing.T) {
+	file := rawFile(t, format.Required, format.Uncompressed, 1, rawPage(t, dataHeader(1, format.Plain), 4, "\x07\x00\x00\x00"))
+	_, want := convert(file+file, asParquet, toJSON)
+	require.Error(t, want)
+	for padding := 64<<10 - len(file); padding < 64<<10+len(file); padding++ {
+		_, err := convert(file[:len(file)-4]+strings.Repeat("x", padding)+"PAR1"+file, asParquet, toJSON)
+		require.EqualError(t, err, want.Error(), padding)
+	}
+}
+
 func TestAPageFarPastTheLimitIsNotInflated(t *testing.T) {
 	const size = 64 << 20
 	stored, err := codec.Zstd.Encode(nil, make([]byte, size))
@@ -202,6 +259,14 @@ func TestLevelsThatContradictEachOtherAreNotCopied(t *testing.T) {
 		_, err = convert(file.String(), asParquet, toParquet)
 		assert.ErrorIs(t, err, table.ErrLevels, name)
 	}
+}
+
+func TestAColumnCannotStartInsideARow(t *testing.T) {
+	const levels = "\x02\x00\x00\x00\x02\x01" // one level of 1
+	const content = levels + levels + "\x07\x00\x00\x00"
+	file := rawFile(t, format.Repeated, format.Uncompressed, 1, rawPage(t, dataHeader(1, format.Plain), len(content), content))
+	_, err := convert(file, asParquet, toParquet)
+	assert.ErrorIs(t, err, table.ErrLevels)
 }
 
 func TestAFileWithNoColumnsIsNotCalledDamaged(t *testing.T) {

@@ -68,6 +68,10 @@ func TestValuesHaveTheirPhysicalTypes(t *testing.T) {
 		{"decimal(10,2)", "-0.01", pq.FixedLenByteArrayValue([]byte("\xff\xff\xff\xff\xff"))},
 		{"decimal(18,0)", "999999999999999999", pq.FixedLenByteArrayValue([]byte("\x0d\xe0\xb6\xb3\xa7\x63\xff\xff"))},
 		{"decimal(19,1)", "-0.2", pq.FixedLenByteArrayValue([]byte("\xff\xff\xff\xff\xff\xff\xff\xff\xfe"))},
+		{"time(millis)", `"00:00:01.002"`, pq.Int32Value(1002)},
+		{"time(micros)", `"00:00:01.000002"`, pq.Int64Value(1_000_002)},
+		{"time(nanos)", `"00:00:01.000000002"`, pq.Int64Value(1_000_000_002)},
+		{"uuid", `"30313233-3435-3637-3839-616263646566"`, pq.FixedLenByteArrayValue([]byte("0123456789abcdef"))},
 	} {
 		file, err := writeValue(t, c.layout, c.json, toParquet)
 		require.NoError(t, err, c.layout)
@@ -85,6 +89,17 @@ func TestOnlyFixedBytesHaveALength(t *testing.T) {
 		for _, element := range footer.Schema {
 			assert.Equal(t, element.Name == "g", element.TypeLength.Valid, element.Name)
 		}
+	})
+}
+
+func TestTimesUUIDsAndNullsAreAnnotated(t *testing.T) {
+	content, err := writeValue(t, "{a:time(micros),b:uuid,c:null}", `{"a":"00:00:01","b":"30313233-3435-3637-3839-616263646566","c":null}`, toParquet)
+	require.NoError(t, err)
+	withFooter(t, content, func(footer *format.FileMetaData) {
+		require.Len(t, footer.Schema, 4)
+		assert.Equal(t, &format.TimeType{Unit: pq.Microsecond.TimeUnit()}, footer.Schema[1].LogicalType.Value)
+		assert.Equal(t, &format.UUIDType{}, footer.Schema[2].LogicalType.Value)
+		assert.Equal(t, &format.NullType{}, footer.Schema[3].LogicalType.Value)
 	})
 }
 
