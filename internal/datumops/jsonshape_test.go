@@ -1,11 +1,15 @@
 package datumops
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/seqtool/seqtool/writable/datum"
 )
 
 func randomJSON(r *rand.Rand, depth int) string {
@@ -41,4 +45,23 @@ func TestAValueThatAShapeCoversWouldNotChangeIt(t *testing.T) {
 		}
 	}
 	require.Greater(t, covered, 1000)
+}
+
+func TestWhatHasNoSteadyShapeStaysJSON(t *testing.T) {
+	for _, value := range []string{`{"":1}`, strings.Repeat("9", 39)} {
+		assert.Equal(t, datum.Dynamic, InferJSON([][]byte{[]byte(value)}).Kind, value)
+	}
+
+	var objects [][]byte
+	for i := range mostLooseMembers + 1 {
+		objects = append(objects, fmt.Appendf(nil, `{"user%d":1}`, i))
+	}
+	assert.Equal(t, datum.Record, InferJSON(objects[1:]).Kind)
+	assert.Equal(t, datum.Dynamic, InferJSON(objects).Kind)
+
+	shape := InferJSON([][]byte{[]byte(strings.Repeat("[", 100) + strings.Repeat("]", 100))})
+	for range deepestStruct {
+		shape = shape.Elem
+	}
+	assert.Equal(t, datum.Dynamic, shape.Kind)
 }

@@ -28,3 +28,21 @@ func TestALongListHandsOutEveryItem(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExactSourceRefusesAnIntegerThatWouldBeRounded(t *testing.T) {
+	source := JSONSource{Exact: true}
+	source.Reset([]byte("9007199254740992"))
+	_, err := source.Float(shapes.Double)
+	require.NoError(t, err)
+	source.Reset([]byte("9007199254740993"))
+	_, err = source.Float(shapes.Double)
+	assert.ErrorIs(t, err, ErrRounded)
+}
+
+func TestOnlyNullFitsTheNullShape(t *testing.T) {
+	var source JSONSource
+	source.Reset([]byte("null"))
+	require.NoError(t, Copy(datum.Discard{}, &source, shapes.Null))
+	source.Reset([]byte("1"))
+	assert.Error(t, Copy(datum.Discard{}, &source, shapes.Null))
+}

@@ -3,6 +3,7 @@ package datumops_test
 import (
 	"math"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -45,5 +46,60 @@ func TestNearestSaysWhetherDigitsAreLost(t *testing.T) {
 		nearest, isSame := v.Nearest(float)
 		assert.Equal(t, math.Float64bits(float64(c.nearest)), math.Float64bits(nearest), c.double)
 		assert.Equal(t, c.isSame, isSame, c.double)
+	}
+}
+
+func TestAValueConvertsOnlyWithoutLoss(t *testing.T) {
+	const id = "00112233-4455-6677-8899-aabbccddeeff"
+	whole, err := datumops.NewDecimal(20, 0)
+	require.NoError(t, err)
+	ulong := &datum.Shape{Kind: datum.Int, Name: "ulong", Bits: 64, Unsigned: true}
+	clock := datumops.NewTimeOfDay(time.Millisecond)
+	for _, c := range []struct {
+		from, to   *datum.Shape
+		text, want string // nothing is wanted of a value that is refused
+	}{
+		{shapes.Text, shapes.Bool, "true", "true"},
+		{shapes.Text, shapes.UUID, id, id},
+		{shapes.Text, whole, "12", "12"},
+		{shapes.UUID, shapes.Text, id, id},
+		{whole, ulong, "18446744073709551615", "18446744073709551615"},
+		{whole, ulong, "18446744073709551616", ""},
+		{whole, shapes.Long, "18446744073709551615", ""},
+		{shapes.Long, shapes.Bool, "1", ""},
+		{shapes.Long, shapes.UUID, "1", ""},
+		{shapes.Bool, shapes.Double, "true", ""},
+		{shapes.Bool, whole, "true", ""},
+		{shapes.Bool, shapes.Date, "true", ""},
+		{clock, shapes.Timestamp, "01:00:00", ""},
+		{shapes.Timestamp, clock, "1970-01-01 01:00:00", ""},
+	} {
+		var source datumops.TextSource
+		source.Reset([]byte(c.text))
+		var v datumops.Value
+		require.NoError(t, datumops.CopyScalar(v.Sink(), &source, c.from), c.text)
+		var sink datumops.TextSink
+		err := datumops.CopyScalar(&sink, v.Source(), c.to)
+		if c.want == "" {
+			assert.Error(t, err, "%s as %s", c.text, c.to.Name)
+			continue
+		}
+		assert.NoError(t, err, "%s as %s", c.text, c.to.Name)
+		assert.Equal(t, c.want, string(sink.Out))
+	}
+}
+
+func TestBytesThatDoNotFitTheirClassHaveNoValue(t *testing.T) {
+	var v datumops.Value
+	v.Sink().Opaque([]byte("stored"), nil)
+	_, _, err := v.Source().String(shapes.Text)
+	assert.ErrorContains(t, err, "does not fit its class")
+}
+
+func TestAScalarIsNeitherNullNorAList(t *testing.T) {
+	var v datumops.Value
+	v.Sink().Int(shapes.Long, 1)
+	for _, shape := range []*datum.Shape{shapes.Null, {Kind: datum.List, Name: "list", Elem: shapes.Long}} {
+		assert.Error(t, datumops.Copy(datum.Discard{}, v.Source(), shape), shape.Name)
 	}
 }
