@@ -105,6 +105,10 @@ func TestTextBecomesTypedRecords(t *testing.T) {
 		{"f", "a\tb\n", o{Format: records.Lines, Value: null}, `{"key":"a\tb","value":null}`},
 		{"f", "SEQ\t1\n", o{}, `{"key":"SEQ","value":"1"}`},
 		{"f.jsonl", "\r\n{\"value\": [1], \"key\": 2}\r\n", o{}, `{"key":"2","value":"[1]"}`},
+		{"f", "a\nb\n", o{Format: records.Lines, Key: writable.IntType}, `{"key":0,"value":"a"}` + "\n" + `{"key":2,"value":"b"}`},
+		{"f", `"x,y"`, o{Key: null, Text: textkv.Options{Separator: ",", Quotes: textkv.CSVQuotes}}, `{"key":null,"value":"x,y"}`},
+		{"f", "k\x00\t\x00v\x00\n\x00", o{Text: textkv.Options{Encoding: "utf-16le"}}, `{"key":"k","value":"v"}`},
+		{"f.jsonl", `{"key":"a"}`, o{Key: writable.TextType, Value: layout(t, "optional(int)")}, `{"key":"a","value":null}`},
 	} {
 		assert.Equal(t, c.want+"\n", mustConvert(t, c.name, c.content, c.o, records.JSONL), c.content)
 	}
@@ -125,6 +129,8 @@ func TestTextBecomesTypedRecords(t *testing.T) {
 		{"f", "a\t1\nb\t\xff\n", o{Text: textkv.Options{Encoding: "utf-8"}}, "line 2: the bytes are not valid"},
 		{"f", strings.Repeat("a\t1\n", 9000) + "\x00\x00\x00\n", o{Formats: []records.InputFormat{&records.TextFormat{CheckAll: true}}}, "line 9001: not a"},
 		{"f", "SE", o{}, "cut short inside its header"},
+		{"f", " \t \na,1\n", o{Format: &records.TextFormat{NeedSeparator: true}}, "no separator (a tab) on any line"},
+		{"f", "a\tb\n", o{ValueColumns: []string{"b"}}, causes.ErrNotTable.Error()},
 		{"f.seq", "damaged", o{}, "not a SequenceFile"},
 		{"f.gz", "plain text, not gzip", o{}, "gzip data is damaged"},
 		{"f.jsonl", `{"key":"a","value":"b"}` + "\n" + `{"key":"a","value":"b","more":1}`, o{}, `line 2: expected only "key" and "value"`},
@@ -150,6 +156,36 @@ func TestTextReadsBackOrIsRefused(t *testing.T) {
 		text := mustConvert(t, "f.jsonl", want, records.ReadOptions{}, exactText)
 		assert.Equal(t, want, mustConvert(t, "f", text, records.ReadOptions{}, records.JSONL))
 	}
+}
+
+func TestTypedTextThatWouldNotReadBackIsRefused(t *testing.T) {
+	for _, c := range []struct{ key, value, record, says string }{
+		{"{a:text,b:text}", "int", `{"key":{"a":"x,y","b":"z"},"value":1}`, "the key's text form is ambiguous"},
+		{"null", "null", `{"key":null,"value":null}`, "both sides are null"},
+		{"null", "{a:text}", `{"key":null,"value":{"a":" "}}`, "the line is blank"},
+		{"text", "{a:text,b:text}", `{"key":"k","value":{"a":"x\ty","b":"z"}}`, "the value's text form is ambiguous"},
+	} {
+		o := records.ReadOptions{Key: layout(t, c.key), Value: layout(t, c.value)}
+		_, err := convert("f.jsonl", c.record, o, records.WriteOptions{Format: exactText})
+		assert.ErrorIs(t, err, causes.ErrLossyText, c.record)
+		assert.ErrorContains(t, err, c.says)
+	}
+}
+
+func TestBlankLinesNeedNoSeparator(t *testing.T) {
+	o := records.ReadOptions{Format: &records.TextFormat{NeedSeparator: true}}
+	assert.Empty(t, mustConvert(t, "f", "\n\n", o, records.JSONL))
+}
+
+func TestTwoNullSidesMakeNoLine(t *testing.T) {
+	o := records.ReadOptions{Key: writable.NullType, Value: writable.NullType}
+	assert.Empty(t, mustConvert(t, "f.jsonl", `{"key":null,"value":null}`, o, records.Text))
+}
+
+func TestAListingEscapesEachSide(t *testing.T) {
+	bracket := func(dst, text []byte) []byte { return fmt.Appendf(dst, "<%s>", text) }
+	got := mustConvert(t, "f", "a\tb\nc\td\n", records.ReadOptions{}, &records.ListingFormat{Escape: bracket})
+	assert.Equal(t, "<a>\t<b>\n<c>\t<d>\n", got)
 }
 
 func FuzzText(f *testing.F) {

@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/seqtool/seqtool/codec"
+	"github.com/seqtool/seqtool/internal/table"
 	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/records/avro"
 	"github.com/seqtool/seqtool/records/hive"
@@ -308,4 +310,63 @@ func TestARowThatMakesNoRecordLeavesTheNextOnesWhole(t *testing.T) {
 	require.NoError(t, r.Close())
 	assert.Equal(t, []string{"x,1", "z,3"}, got)
 	assert.Equal(t, []int64{2}, rejected)
+}
+
+// openScores opens five lines, of which the second and the fourth are no records.
+func openScores(t *testing.T, rejects *[]string) *records.Reader {
+	t.Helper()
+	var store vfstest.Memory
+	store.Put("f", []byte("a\t1\nb\tx\nc\t3\nd\ty\ne\t5\n"))
+	r, err := records.Open(&store, "f", collecting(records.ReadOptions{Value: writable.IntType}, rejects))
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, r.Close()) })
+	return r
+}
+
+func TestARefusedRecordIsSetAsideInItsTurn(t *testing.T) {
+	var rejects []string
+	r := openScores(t, &rejects)
+	require.True(t, r.Next())
+	require.True(t, r.Next())
+	require.NoError(t, r.Refuse(&table.ColumnError{Name: "value", Err: codec.ErrTooLarge}))
+	require.NoError(t, r.Discard())
+	assert.Equal(t, []string{"2  b\tx", "3 value c\t3", "4  d\ty"}, rejects)
+	assert.EqualValues(t, 2, r.Count())
+}
+
+func TestEachGoesOnWhereNextHasStopped(t *testing.T) {
+	var rejects, keys []string
+	r := openScores(t, &rejects)
+	require.True(t, r.Next())
+	require.NoError(t, r.Each(func(key, _ []byte) error {
+		keys = append(keys, string(key))
+		return nil
+	}))
+	assert.Equal(t, []string{"\x01c", "\x01e"}, keys)
+	assert.Len(t, rejects, 2)
+}
+
+func TestNextStopsAtAFailureToSetAside(t *testing.T) {
+	full := errors.New("the disk is full")
+	var store vfstest.Memory
+	store.Put("f", []byte("a\tx\nb\t2\n"))
+	r, err := records.Open(&store, "f", records.ReadOptions{Value: writable.IntType, Rejects: func(records.Reject) error { return full }})
+	require.NoError(t, err)
+	assert.False(t, r.Next())
+	assert.ErrorIs(t, r.Close(), full)
+}
+
+func TestAFieldThatItsEncodingLacksEndsReadingAtItsRecord(t *testing.T) {
+	value := layout(t, "com.example.Row{name:text}")
+	file := asSeq(t, value, withVInt)([]string{"\xb0\xa1", "a\x81", "b\x81"})
+	out, err := convert("f", file, records.ReadOptions{Text: textkv.Options{Encoding: "gbk"}}, records.WriteOptions{})
+	assert.ErrorContains(t, err, "record 2")
+	assert.Equal(t, "啊\n", out)
+}
+
+func TestBlankLinesOfJSONAreNoRejects(t *testing.T) {
+	var rejects []string
+	const pair = `{"key":"a","value":"b"}` + "\n"
+	assert.Equal(t, pair+pair, mustConvert(t, "f.jsonl", pair+" \n"+pair, collecting(records.ReadOptions{}, &rejects), records.JSONL))
+	assert.Empty(t, rejects)
 }
