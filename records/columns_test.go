@@ -7,9 +7,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/seqtool/seqtool/internal/table"
 	"github.com/seqtool/seqtool/records"
 	"github.com/seqtool/seqtool/records/parquet"
+	"github.com/seqtool/seqtool/seqfile"
+	"github.com/seqtool/seqtool/vfs/vfstest"
 	"github.com/seqtool/seqtool/writable"
+	"github.com/seqtool/seqtool/writable/classes"
 )
 
 func TestEveryColumnGetsANameOfItsOwn(t *testing.T) {
@@ -68,7 +72,49 @@ func TestARowThatDisagreesWithItsPartitionIsSetAside(t *testing.T) {
 
 func TestALargeRowBecomesAWholeRecord(t *testing.T) {
 	large := strings.Repeat("x", 3<<20)
-	got, err := convert("f", "key,value\na,1\nb,"+large+"\nc,3\n", records.ReadOptions{Format: records.CSV}, records.WriteOptions{})
+	got, err := convert("f", "key,value\na,1\nb,"+large+"\nc,3\n", records.ReadOptions{Format: records.CSV}, records.WriteOptions{Format: exactText})
 	require.NoError(t, err)
 	assert.True(t, got == "a\t1\nb\t"+large+"\nc\t3\n")
+}
+
+func TestACSVFileIsNotReadFromTheMiddle(t *testing.T) {
+	var store vfstest.Memory
+	store.Put("f", []byte("a,b\nc,d\ne,f\n"))
+	split := records.Split{Path: "f", Start: 2, Last: true}
+	_, err := records.OpenSplit(t.Context(), &store, split, records.ReadOptions{Format: records.CSV})
+	assert.ErrorContains(t, err, "from the middle")
+}
+
+func TestASeparatorOfCSVMayHaveSeveralBytes(t *testing.T) {
+	assert.Equal(t, "key¦value\na¦b\n", mustConvert(t, "f", "a\tb\n", records.ReadOptions{}, &records.CSVFormat{Separator: "¦"}))
+}
+
+func TestAFieldWhoseConditionFailsStaysOutOfNestedJSON(t *testing.T) {
+	o := records.ReadOptions{Key: writable.NullType, Value: layout(t, "{id:int,s:{v:int,extra:int if v}}")}
+	got := mustConvert(t, "f.jsonl", `{"id":1,"s":{"v":0}}`+"\n", o, records.CSV)
+	assert.Equal(t, "id,s\n"+`1,"{""v"":0}"`+"\n", got)
+}
+
+func TestATableRefusesBytesThatDoNotFitTheirClass(t *testing.T) {
+	var file strings.Builder
+	class := classes.Catalog().Lookup("org.apache.mahout.math.VectorWritable")
+	w, err := seqfile.NewRawWriter(&file, writable.NullType, class, seqfile.WriterOptions{Unchecked: true})
+	require.NoError(t, err)
+	require.NoError(t, w.Write(nil, []byte("\x03\x09a")))
+	require.NoError(t, w.Close())
+	_, err = convert("f", file.String(), records.ReadOptions{Catalog: classes.Catalog()}, records.WriteOptions{Format: &parquet.Format{}})
+	assert.ErrorIs(t, err, table.ErrUnfitValue)
+}
+
+func TestAFileMustNotGainAColumn(t *testing.T) {
+	union := &table.Heading{Columns: []table.Column{{Name: "a", Shape: writable.TextType.Shape()}}}
+	_, err := convert("f", "a,b\nx,y\n", records.ReadOptions{Format: records.CSV, Union: union}, records.WriteOptions{})
+	assert.ErrorContains(t, err, `gained the column "b"`)
+}
+
+func TestARowThatMakesNoRecordEndsReading(t *testing.T) {
+	rows := "a,b\nx,1\n" + strings.Repeat("y", 1<<16) + ",2\nz,3\n" // writeUTF takes one byte less
+	got, err := convert("f", rows, records.ReadOptions{Format: records.CSV, Value: layout(t, "{a:utf,b:int}")}, records.WriteOptions{Format: records.Hex})
+	assert.ErrorContains(t, err, "line 3")
+	assert.Equal(t, 1, strings.Count(got, "\n"))
 }

@@ -131,6 +131,8 @@ func TestTextBecomesTypedRecords(t *testing.T) {
 		{"f", "SE", o{}, "cut short inside its header"},
 		{"f", " \t \na,1\n", o{Format: &records.TextFormat{NeedSeparator: true}}, "no separator (a tab) on any line"},
 		{"f", "a\tb\n", o{ValueColumns: []string{"b"}}, causes.ErrNotTable.Error()},
+		{"f", "a,\xff\nx,y\n", o{Format: records.CSV, Text: textkv.Options{Encoding: "utf-8"}}, "line 1: the bytes are not valid"},
+		{"f", "title\na,b\n1,2\n", o{Format: records.CSV, Columns: []records.Selected{{Name: "c", Source: []string{"c"}}}}, `nothing is named "c"`},
 		{"f.seq", "damaged", o{}, "not a SequenceFile"},
 		{"f.gz", "plain text, not gzip", o{}, "gzip data is damaged"},
 		{"f.jsonl", `{"key":"a","value":"b"}` + "\n" + `{"key":"a","value":"b","more":1}`, o{}, `line 2: expected only "key" and "value"`},

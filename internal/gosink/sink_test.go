@@ -48,7 +48,7 @@ func TestTextIsParsedAsTheFieldsType(t *testing.T) {
 
 func TestWhatDoesNotFitIsAnError(t *testing.T) {
 	type one struct{ UserID int32 }
-	type two struct{ UserID, UserId int32 }
+	type two struct{ UserID, Userid int32 }
 	for says, err := range map[string]error{
 		"holds 1, which does not fit": errorOf(decode[one](t, "text(json)", "1")),
 		"is no key with its value":    errorOf(decode[map[string]int32](t, "text(json)", `[{"key":"a"}]`)),

@@ -127,6 +127,7 @@ var values = []struct{ schema, data, want string }{
 	{`["int",` + longs + `]`, "\x02\x02\x04\x00", "[2]"},
 	{`["int","null","string"]`, "\x02", "null"},
 	{`["int"]`, "\x00\x02", "1"},
+	{`["null",{"type":"record","name":"A","fields":[{"name":"x","type":"int"}]},{"type":"record","name":"B","fields":[{"name":"x","type":"string"}]}]`, "\x04\x02a", `{"x":"a"}`},
 	{`{"type":"record","name":"R","fields":[]}`, "", "{}"},
 	{linked, "\x02\x02\x04\x02\x06\x00", `{"n":1,"next":{"n":2,"next":{"n":3,"next":null}}}`},
 	{
@@ -163,6 +164,17 @@ func TestEveryTypeIsReadOrSkipped(t *testing.T) {
 		require.NoError(t, err, c.schema)
 		assert.Equal(t, `{"last":2,"first":1,"last_2":2}`+"\n", got, c.schema)
 	}
+}
+
+func TestHivesTagHoldsAnyBranch(t *testing.T) {
+	var branches []string
+	for i := range 129 {
+		branches = append(branches, fmt.Sprintf(`{"type":"fixed","name":"F%d","size":1}`, i))
+	}
+	file := header("["+strings.Join(branches, ",")+"]", "writer.proleptic", "true") + block(1, long(128)+"a")
+	got, err := read(t, file, records.ReadOptions{})
+	require.NoError(t, err)
+	assert.Contains(t, got, `{"tag":128,`)
 }
 
 func TestOldTimesAreAsTheirWriterShowsThem(t *testing.T) {
@@ -314,6 +326,7 @@ func TestDamageIsRefused(t *testing.T) {
 		{header(`"int"`, "avro.codec", "deflate") + block(1, "\xff"), "damaged"},
 		{header(`"int"`, "avro.codec", "snappy") + block(1, ""), "snappy data is damaged"},
 		{header(`"int"`, "avro.codec", "snappy") + block(1, "\x80\x80\x80\x01crc!"), "snappy data is damaged"},
+		{header(`"int"`, "avro.codec", "snappy") + block(1, "\x01\xff\x00\x00\x00\x00"), "snappy data is damaged"},
 		{header(longs) + block(1, "\x01\x01\x02\x00"), "a size of -1"},
 		{header(`"boolean"`) + block(2, "\x01"), "0 bytes are left"},
 		{ints + strings.Repeat("\xff", 11), "more than 64 bits"},

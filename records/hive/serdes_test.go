@@ -82,6 +82,7 @@ var oddRows = []struct {
 	{"ts timestamp, a_b array<int>" + asOpenX + " WITH SERDEPROPERTIES ('mapping.ts'='timestamp', 'dots.in.keys'='true')",
 		`{"Timestamp":1454612111000,"a.b":5}`, `{"ts":"2016-02-04 18:55:11","a_b":[5]}`, ""},
 	{"a int", ".", `{"a":null}`, "a"},
+	{"a date", "-0001-12-31", `{"a":"-0001-12-31"}`, ""},
 	{"a double, b float", "1.5d\x012F", `{"a":1.5,"b":2.0}`, ""},
 	{"a map<int,int>", "1\x032\x02\x023\x034", `{"a":[{"key":1,"value":2},{"key":3,"value":4}]}`, ""},
 	{"a map<int,int>", "x\x032\x023\x034", `{"a":[{"key":3,"value":4}]}`, "a"},

@@ -106,3 +106,15 @@ func TestScalarsThatTheirTypeForbids(t *testing.T) {
 		assert.ErrorContains(t, err, `row 1: column "`+name+`": `+says)
 	}
 }
+
+func TestADecimalInAnIntegerMayBeDeclaredWider(t *testing.T) {
+	file := withFooter(t, string(fixture.ReadFile(t, "testdata/scalars.parquet")), func(footer *format.FileMetaData) {
+		for i, element := range footer.Schema {
+			if element.Name == "decimal64" {
+				require.Equal(t, format.Int64, element.Type.V)
+				footer.Schema[i].LogicalType.Value = &format.DecimalType{Precision: 19}
+			}
+		}
+	})
+	assertValues(t, `"-999999999999999999"`, file, "decimal64")
+}
