@@ -89,6 +89,21 @@ func TestSalvageUntanglesJoinedFiles(t *testing.T) {
 	require.ErrorContains(t, losses[0].Err, "other classes")
 }
 
+func TestSalvageEntersAJoinedFileThatCannotBeAValue(t *testing.T) {
+	records := [][2][]byte{{{1}, {0, 0, 0, 2}}, {{3}, {0, 0, 0, 4}}}
+	file := func(value *writable.Type, marker string) []byte {
+		return write(t, seqfile.WriterOptions{Compression: seqfile.None, Sync: seqmark.SyncFrom(marker)}, custom, value, records)
+	}
+	damage := bytes.Repeat([]byte{0x80}, 30)
+	for name, data := range map[string][]byte{
+		"the values are numbers": slices.Concat(file(writable.IntType, "a"), damage, file(writable.IntType, "b")),
+		"the marker is the same": slices.Concat(file(custom, "a"), damage, file(custom, "a")),
+	} {
+		kept, _ := salvage(t, data)
+		assert.Equal(t, inHex(slices.Concat(records[:1], records)), kept, name)
+	}
+}
+
 func TestSalvageLeavesAnEmbeddedFileInItsValue(t *testing.T) {
 	o := seqfile.WriterOptions{Compression: seqfile.None}
 	record := func(name string, content []byte) [2][]byte {
@@ -180,6 +195,28 @@ func TestSalvageOutvotesADamagedMarker(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestSalvageKeepsTheHeadersMarkerIfItComesAgain(t *testing.T) {
+	header := write(t, seqfile.WriterOptions{Compression: seqfile.None}, writable.IntType, writable.TextType, nil)
+	sync := slices.Concat(fixture.Hex(t, "ffffffff"), header[len(header)-16:])
+	damaged := bytes.Clone(sync)
+	damaged[9] ^= 1
+	good := fixture.Hex(t, "00000006 00000004 00000001 0161")
+
+	kept, losses := salvage(t, slices.Concat(header, damaged, good, sync, good, good))
+	assert.Len(t, kept, 2)
+	require.Len(t, losses, 1)
+	assert.EqualValues(t, len(header), losses[0].Start)
+}
+
+func TestSalvageDropsARecordThatRunsOverASyncMark(t *testing.T) {
+	header := write(t, seqfile.WriterOptions{Compression: seqfile.None}, writable.NullType, custom, nil)
+	sync := slices.Concat(fixture.Hex(t, "ffffffff"), header[len(header)-16:])
+	// The first length was 1, and now takes in the mark and the next record.
+	grown := fixture.Hex(t, "0000001e 00000000 01")
+	kept, _ := salvage(t, slices.Concat(header, grown, sync, fixture.Hex(t, "00000001 00000000 02")))
+	assert.Equal(t, []string{"\t02\n"}, kept)
 }
 
 func TestSalvageTakesNoGarbageForTheNextRecord(t *testing.T) {
