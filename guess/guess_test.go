@@ -95,6 +95,7 @@ func TestNoiseStaysRaw(t *testing.T) {
 		_, _ = noise.Read(values[i])
 	}
 	assert.Equal(t, "raw", guess.Layout(values).Layout)
+	assert.Empty(t, guessValues(writable.Lookup("x.Lost"), values).Type)
 }
 
 func FuzzLayout(f *testing.F) {

@@ -28,3 +28,11 @@ func TestAColumnGetsATypeThatLosesNothing(t *testing.T) {
 		assert.Equal(t, want, hiveType(bytes.Fields([]byte(cells)), 2), "%q", cells)
 	}
 }
+
+func TestKeysThatHivesRowsWouldLoseAreNamed(t *testing.T) {
+	rows := bytes.Fields([]byte("1\x01a 2\x01b 3\x01c"))
+	_, found := hiveRows(rows, true)
+	assert.Contains(t, strings.Join(found.Doubts, " "), "the keys differ")
+	_, found = hiveRows(rows, false)
+	assert.Empty(t, found.Doubts)
+}

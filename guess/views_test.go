@@ -66,6 +66,13 @@ func TestHBaseColumnsGetTypes(t *testing.T) {
 	assert.Contains(t, few.Doubts[0], want)
 }
 
+// Bytes.toBytes writes a Boolean as 0 or -1.
+func TestAnotherSingleByteIsNoBoolean(t *testing.T) {
+	class := classes.Result{}.WritableType()
+	results := wires(t, class, `{"cells":[{"row":"r","family":"f","qualifier":"q","timestamp":1,"value":"\u0002"}]}`)
+	assert.Equal(t, `hbase({"f:q":byte})`, guessValues(class, slices.Repeat(results, 10)).Type)
+}
+
 func TestQualifiersThatAreDataStayCells(t *testing.T) {
 	var results []string
 	for i := range 100 {

@@ -94,6 +94,15 @@ func TestTagsOnPointersMapsAndText(t *testing.T) {
 	roundTrip(t, v, "{Rank:optional(vint),Ages:vint[utf:byte],Day:date}", "01 05 01 000161 01 02")
 }
 
+func TestCodersRefuseWhatTheyCannotCarry(t *testing.T) {
+	require.ErrorContains(t, coderOf[float64](t).Decode(make([]byte, 9), new(float64)), "left over")
+	type stamped struct {
+		At time.Time `writable:"timestamp"`
+	}
+	_, err := coderOf[stamped](t).Append(nil, &stamped{time.Unix(1<<60, 0)})
+	require.ErrorContains(t, err, "out of the range")
+}
+
 func TestGoTypesWithNoWireForm(t *testing.T) {
 	_, err := writable.For[struct{ P **int32 }]()
 	require.ErrorContains(t, err, "no wire form")

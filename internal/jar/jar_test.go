@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/seqtool/seqtool/internal/fixture"
 	"github.com/seqtool/seqtool/internal/jar"
 	"github.com/seqtool/seqtool/writable"
 )
@@ -151,6 +152,7 @@ func TestJarsInJars(t *testing.T) {
 		"lib/model.jar": {Data: zipped(t, os.DirFS("testdata"))},
 		"a/Bomb.class":  {Data: make([]byte, 5<<20)},
 		"a/Bad.class":   {Data: []byte("text")},
+		"a/Moved.class": {Data: fixture.ReadFile(t, "testdata/com/example/Shapes$Point.class")},
 	}), 0o600))
 	p := open(t, path)
 	got, err := p.Type(shapes+"Point", nil)
@@ -158,6 +160,8 @@ func TestJarsInJars(t *testing.T) {
 	assert.Equal(t, "{x:int,y:int}", got.Layout())
 	_, err = p.Type("a.Bomb", nil)
 	require.ErrorContains(t, err, "inflates to more than the limit")
+	_, err = p.Type("a.Moved", nil)
+	require.ErrorContains(t, err, "it holds the class")
 	_, err = p.Type("a.Bad", nil)
 	assert.ErrorContains(t, err, "damaged")
 }

@@ -85,11 +85,10 @@ func TestTheResultOfHBase094(t *testing.T) {
 	assert.Contains(t, string(text), `{"row":"r","family":"f","qualifier":"q","timestamp":9,"type":"Put","value":"v"`)
 }
 
-func TestAJavaStringThatDoesNotFitIsCarriedWhole(t *testing.T) {
+func TestAJavaStringThatIsNotUnicodeIsCarriedWhole(t *testing.T) {
 	for _, c := range []struct{ layout, wire, json string }{
 		{"java.lang.String", "7974 0002 c3a9", `{"value":"é"}`},
 		{"java.lang.String", "7974 0002 c330", `{"base64":"eXQAAsMw"}`},
-		{"java.lang.String", "7975 0001 61", `{"base64":"eXUAAWE="}`},
 		{"java.lang.String", "7974 0003 eda080", `{"base64":"eXQAA+2ggA=="}`},
 		{"int(java.lang.String)", "00000006 7974 0002 c330", `{"base64":"eXQAAsMw"}`},
 	} {
