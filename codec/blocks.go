@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"slices"
 	"sync"
@@ -229,10 +230,11 @@ func (b *blocks) newWriter(w io.Writer, concurrency int) fileWriter {
 
 type blockWriter struct {
 	*blocks
-	dst   io.Writer
-	queue *pipeline.Ordered[chunk]
-	wrote bool
-	err   error
+	dst      io.Writer
+	queue    *pipeline.Ordered[chunk]
+	wrote    bool
+	err      error
+	isClosed bool
 }
 
 type chunk struct {
@@ -241,6 +243,9 @@ type chunk struct {
 }
 
 func (w *blockWriter) Write(p []byte) (int, error) {
+	if w.isClosed {
+		return 0, fs.ErrClosed
+	}
 	rest := p
 	for len(rest) > 0 && w.err == nil {
 		c := w.queue.Next()
@@ -270,6 +275,7 @@ func (w *blockWriter) writeChunk() {
 }
 
 func (w *blockWriter) Close() error {
+	w.isClosed = true
 	if !w.wrote {
 		w.submit()
 	}

@@ -91,7 +91,7 @@ func TestRoundTrip(t *testing.T) {
 }
 
 func TestAClosedWriterTakesNoBytes(t *testing.T) {
-	for _, c := range []*codec.Codec{codec.Zlib, codec.Gzip, codec.Bzip2, codec.Zstd} {
+	for _, c := range writers {
 		w := c.NewWriter(io.Discard)
 		require.NoError(t, w.Close())
 		_, err := w.Write([]byte("late"))
