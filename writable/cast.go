@@ -42,10 +42,19 @@ func (t *Type) As(want *Type) (Cast, error) {
 		return t.describe(want)
 	case want.isHadoops() && canConvert(t, want) && (want.asCarrier() == nil || t.Carrier() == t):
 		return t.convert(want)
+	case t.isHadoops() && isOtherNumber(t, want):
+		return t.convert(want)
 	case want.isHadoops() && want.shape.IsScalar() && t.shape.Kind <= datum.Float:
 		return Cast{}, errLoss(t, want)
 	}
 	return t.describe(want)
+}
+
+// isOtherNumber reports whether both types are numbers, and the second cannot be meant for the bytes of the first.
+func isOtherNumber(t, want *Type) bool {
+	isNumber := t.shape.Kind == datum.Int || t.shape.Kind == datum.Float
+	isOtherWidth := want.shape.Kind == datum.Int && want.width != t.width
+	return isNumber && t.Carrier() == t && (want.shape.Kind == datum.Decimal || isOtherWidth)
 }
 
 // describe gives a meaning to the bytes of t, whatever they meant before. For a

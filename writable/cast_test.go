@@ -84,3 +84,19 @@ func TestIntoAGoType(t *testing.T) {
 		assert.ErrorContains(t, err, "and the Go type has", c)
 	}
 }
+
+func TestANumberIsConvertedToOneThatHadoopHasNoClassFor(t *testing.T) {
+	for _, c := range []struct{ from, to, wire, want string }{
+		{"int", "decimal(10,2)", "00020102", "131330.00"},
+		{"double", "decimal(10,2)", "3ff8000000000000", "1.50"},
+		{"int", "ulong", "00000007", "7"},
+		{"long", "ulong", "ffffffffffffffff", "18446744073709551615"}, // the same width names the bytes
+	} {
+		cast := must[writable.Cast](t)(parse(t, c.from).As(parse(t, c.to)))
+		wire := must[[]byte](t)(apply(t, cast.Converter, c.wire))
+		assert.Equal(t, c.want, string(must[[]byte](t)(cast.Type.AppendText(nil, wire))), c)
+	}
+	cast := must[writable.Cast](t)(writable.IntType.As(parse(t, "ulong")))
+	_, err := apply(t, cast.Converter, "ffffffff")
+	assert.Error(t, err, "-1 is no unsigned number")
+}
