@@ -42,7 +42,7 @@ func (t *Type) As(want *Type) (Cast, error) {
 		return t.describe(want)
 	case want.isHadoops() && canConvert(t, want) && (want.asCarrier() == nil || t.Carrier() == t):
 		return t.convert(want)
-	case t.isHadoops() && isOtherNumber(t, want):
+	case t.isHadoops() && wouldMisread(t, want):
 		return t.convert(want)
 	case want.isHadoops() && want.shape.IsScalar() && t.shape.Kind <= datum.Float:
 		return Cast{}, errLoss(t, want)
@@ -50,11 +50,18 @@ func (t *Type) As(want *Type) (Cast, error) {
 	return t.describe(want)
 }
 
-// isOtherNumber reports whether both types are numbers, and the second cannot be meant for the bytes of the first.
-func isOtherNumber(t, want *Type) bool {
-	isNumber := t.shape.Kind == datum.Int || t.shape.Kind == datum.Float
-	isOtherWidth := want.shape.Kind == datum.Int && want.width != t.width
-	return isNumber && t.Carrier() == t && (want.shape.Kind == datum.Decimal || isOtherWidth)
+// wouldMisread reports whether t is a number or a Boolean whose bytes would be another value as those of a scalar.
+// An integer may still be named as unsigned, flipped or a count of time.
+func wouldMisread(t, want *Type) bool {
+	from, to := t.shape.Kind, want.shape.Kind
+	if from != datum.Bool && from != datum.Int && from != datum.Float || t.Carrier() != t {
+		return false
+	}
+	if !want.shape.IsScalar() || to == datum.Bytes || want.isHadoops() {
+		return false
+	}
+	isSameInteger := to == datum.Int && want.width == t.width && t.width != variable
+	return from != datum.Int || !isSameInteger && !want.shape.IsTime()
 }
 
 // describe gives a meaning to the bytes of t, whatever they meant before. For a

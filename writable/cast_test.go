@@ -90,6 +90,9 @@ func TestANumberIsConvertedToOneThatHadoopHasNoClassFor(t *testing.T) {
 		{"int", "decimal(10,2)", "00020102", "131330.00"},
 		{"double", "decimal(10,2)", "3ff8000000000000", "1.50"},
 		{"int", "ulong", "00000007", "7"},
+		{"vint", "svarint", "07", "7"},
+		{"int", "utf", "00020102", "131330"},
+		{"vint", "date", "01", "1970-01-02"},
 		{"long", "ulong", "ffffffffffffffff", "18446744073709551615"}, // the same width names the bytes
 	} {
 		cast := must[writable.Cast](t)(parse(t, c.from).As(parse(t, c.to)))
@@ -98,5 +101,7 @@ func TestANumberIsConvertedToOneThatHadoopHasNoClassFor(t *testing.T) {
 	}
 	cast := must[writable.Cast](t)(writable.IntType.As(parse(t, "ulong")))
 	_, err := apply(t, cast.Converter, "ffffffff")
-	assert.Error(t, err, "-1 is no unsigned number")
+	require.Error(t, err, "-1 is no unsigned number")
+	_, err = writable.DoubleType.As(parse(t, "ulong"))
+	assert.ErrorContains(t, err, "without loss")
 }
