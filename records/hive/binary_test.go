@@ -133,7 +133,7 @@ func TestOnlyLeniencyLosesPartsOfBinaryValues(t *testing.T) {
 		{"a varchar(2)", "01 03 616263", `{"a":"ab"}`},
 		{"a decimal(3,1)", "01 02 01 7d", `{"a":"1.3"}`},
 		{"a decimal(2,1)", "01 00 01 7d", `{"a":null}`},
-		{"a map<int,int>", "01 00000005 02 0e 07 08 09", `{"a":[{"key":8,"value":9}]}`},
+		{"a map<string,int>", "01 00000006 02 0e 07 016b 09", `{"a":[{"key":"k","value":9}]}`},
 	} {
 		file := lazyBinaryFile(t, fixture.Hex(t, c.row))
 		_, err := storedValues(t, c.columns+asLazyBinary, file, records.ReadOptions{})
@@ -199,7 +199,7 @@ func TestATypeMustFitTheColumnsParts(t *testing.T) {
 		{"array<int>", "1", "{b:int}", "its type in Hive is not"},
 		{"array<int>", "1\x02\\N", "[int]", "holds a null"},
 		{"array<string>", "\\N\x02x", "[text]", "holds a null"},
-		{"array<array<int>>", "\\N\x021", "[[int]]", "holds a null"},
+		{"array<array<int>>", "\\N\x021", "[[optional(int)]]", "holds a null"},
 		{"struct<b:int,c:int>", "1\x022", "{b:int}", "it has 2 fields in Hive"},
 	} {
 		value, err := writable.ParseType("{a:" + c.layout + "}")

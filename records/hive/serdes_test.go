@@ -99,7 +99,7 @@ var oddRows = []struct {
 	{"a string" + asRegex(`(\é)`), "é", `{"a":"é"}`, ""},
 	{"a string" + asRegex(`(a)`) + " TBLPROPERTIES ('input.regex.case.insensitive'='true')", "A", `{"a":"A"}`, ""},
 	{"a int" + asJSON, `{"a":1,"A":2}`, `{"a":2}`, "a"},
-	{"a int" + asJSON, `{"a":[1]}`, `{"a":null}`, "a"},
+	{"a varchar(9)" + asJSON, `{"a":[1]}`, `{"a":null}`, "a"},
 	{"a array<int>" + asJSON, `{"a":1}`, `{"a":null}`, "a"},
 	{"a array<string>" + asJSON, `{"a":["x\n\u00e9",null]}`, `{"a":["x\né",null]}`, ""},
 	{"a struct<b:int,c:int>" + asJSON, `{"a":{"C":1}}`, `{"a":{"b":null,"c":1}}`, ""},
