@@ -101,7 +101,7 @@ func findHeader(d *lineDecoder, header Header, looksForNames bool) (*headerRow, 
 	}
 	var first, widest *headerRow
 	for tried := 0; tried < maxTitleRows && d.readRow(); {
-		line := readQuotedRow(d)
+		line, lastBreak := readQuotedRow(d, separator)
 		if declared, ok := declaredSeparator(line.text); ok && tried == 0 {
 			separator = cmp.Or(separator, declared)
 			continue
@@ -110,7 +110,7 @@ func findHeader(d *lineDecoder, header Header, looksForNames bool) (*headerRow, 
 			continue
 		}
 		tried++
-		row, err := cutHeader(line, separator, asked)
+		row, err := cutHeader(line, lastBreak, separator, asked)
 		switch {
 		case err != nil && (len(asked) == 0 || header == NoHeader || row != nil && row.asked > 0):
 			return nil, d.lines.LocateLine(line.number, err)
@@ -167,18 +167,20 @@ func askedOf(names []string, request table.Request) map[string]bool {
 	return asked
 }
 
-// readQuotedRow returns the decoder's row, with the lines that an open quote takes in.
-func readQuotedRow(d *lineDecoder) heldRow {
+// readQuotedRow returns the decoder's row, with the lines that an open quote takes in, and the size of all but the last of them.
+func readQuotedRow(d *lineDecoder, separator string) (_ heldRow, lastBreak int) {
 	row, ending := heldRow{bytes.Clone(d.row), d.number, d.offset}, string(d.lines.Ending())
-	for more := maxTitleRows; more > 0 && opensQuote(row.text) && d.readRow(); more-- {
+	for more := maxTitleRows; more > 0 && opensQuote(row.text, separator) && d.readRow(); more-- {
+		lastBreak = len(row.text)
 		row.text = append(append(row.text, ending...), d.row...)
 		ending = string(d.lines.Ending())
 	}
-	return row
+	return row, lastBreak
 }
 
 // cutHeader takes the separator that gives the most names that were asked for, and then the most names.
-func cutHeader(line heldRow, separator string, asked map[string]bool) (best *headerRow, err error) {
+// One under which the row ends before its last line would take rows for a part of a name.
+func cutHeader(line heldRow, lastBreak int, separator string, asked map[string]bool) (best *headerRow, err error) {
 	for _, separator := range separatorsToTry(separator) {
 		cut := &headerRow{heldRow: line, separator: separator, names: cutNames(line.text, separator)}
 		for _, name := range cut.names {
@@ -187,7 +189,7 @@ func cutHeader(line heldRow, separator string, asked map[string]bool) (best *hea
 			}
 		}
 		switch {
-		case cut.names == nil:
+		case cut.names == nil, lastBreak > 0 && cutNames(line.text[:lastBreak], separator) != nil:
 		case best == nil || cut.asked > best.asked || cut.asked == best.asked && len(cut.names) > len(best.names):
 			best, err = cut, nil
 		case cut.asked == best.asked && len(cut.names) == len(best.names) && len(cut.names) > 1:
@@ -263,9 +265,9 @@ func separatorsToTry(given string) []string {
 	return []string{",", ";", "\t"}
 }
 
-// opensQuote reports whether a row goes on in the next line, under any separator.
-func opensQuote(line []byte) bool {
-	return bytes.Count(line, []byte(`"`))%2 == 1 && slices.ContainsFunc(separatorsToTry(""), func(separator string) bool {
+// opensQuote reports whether a row goes on in the next line, under the given separator or else under any.
+func opensQuote(line []byte, given string) bool {
+	return bytes.Count(line, []byte(`"`))%2 == 1 && slices.ContainsFunc(separatorsToTry(given), func(separator string) bool {
 		return cutNames(line, separator) == nil
 	})
 }
