@@ -101,7 +101,7 @@ func findHeader(d *lineDecoder, header Header, looksForNames bool) (*headerRow, 
 	}
 	var first, widest *headerRow
 	for tried := 0; tried < maxTitleRows && d.readRow(); {
-		line, lastBreak := readQuotedRow(d, separator)
+		line, joint := readQuotedRow(d, separator)
 		if declared, ok := declaredSeparator(line.text); ok && tried == 0 {
 			separator = cmp.Or(separator, declared)
 			continue
@@ -110,12 +110,10 @@ func findHeader(d *lineDecoder, header Header, looksForNames bool) (*headerRow, 
 			continue
 		}
 		tried++
-		row, err := cutHeader(line, lastBreak, separator, asked)
+		row, err := cutHeader(line, joint, separator, asked)
 		switch {
-		case err != nil && (len(asked) == 0 || header == NoHeader || row != nil && row.asked > 0):
+		case row == nil, err != nil && (len(asked) == 0 || header == NoHeader || row.asked > 0):
 			return nil, d.lines.LocateLine(line.number, err)
-		case row == nil:
-			continue
 		case header == NoHeader:
 			return row, nil
 		case row.asked > 0 && (row.filled() > 1 || len(request.KeyColumns) == 0 || len(request.ValueColumns) == 0):
@@ -167,20 +165,20 @@ func askedOf(names []string, request table.Request) map[string]bool {
 	return asked
 }
 
-// readQuotedRow returns the decoder's row, with the lines that an open quote takes in, and the size of all but the last of them.
-func readQuotedRow(d *lineDecoder, separator string) (_ heldRow, lastBreak int) {
+// readQuotedRow returns the decoder's row, with the lines that an open quote takes in. The joint is a line ending between those, or "".
+func readQuotedRow(d *lineDecoder, separator string) (_ heldRow, joint string) {
 	row, ending := heldRow{bytes.Clone(d.row), d.number, d.offset}, string(d.lines.Ending())
 	for more := maxTitleRows; more > 0 && opensQuote(row.text, separator) && d.readRow(); more-- {
-		lastBreak = len(row.text)
+		joint = ending
 		row.text = append(append(row.text, ending...), d.row...)
 		ending = string(d.lines.Ending())
 	}
-	return row, lastBreak
+	return row, joint
 }
 
 // cutHeader takes the separator that gives the most names that were asked for, and then the most names.
-// One under which the row ends before its last line would take rows for a part of a name.
-func cutHeader(line heldRow, lastBreak int, separator string, asked map[string]bool) (best *headerRow, err error) {
+// One that leaves a joint outside quotes would take rows for a part of a name.
+func cutHeader(line heldRow, joint, separator string, asked map[string]bool) (best *headerRow, err error) {
 	for _, separator := range separatorsToTry(separator) {
 		cut := &headerRow{heldRow: line, separator: separator, names: cutNames(line.text, separator)}
 		for _, name := range cut.names {
@@ -189,7 +187,7 @@ func cutHeader(line heldRow, lastBreak int, separator string, asked map[string]b
 			}
 		}
 		switch {
-		case cut.names == nil, lastBreak > 0 && cutNames(line.text[:lastBreak], separator) != nil:
+		case cut.names == nil, joint != "" && holdsUnquoted(line.text, separator, joint):
 		case best == nil || cut.asked > best.asked || cut.asked == best.asked && len(cut.names) > len(best.names):
 			best, err = cut, nil
 		case cut.asked == best.asked && len(cut.names) == len(best.names) && len(cut.names) > 1:
@@ -200,6 +198,18 @@ func cutHeader(line heldRow, lastBreak int, separator string, asked map[string]b
 		return nil, row.ErrOpenQuote
 	}
 	return best, err
+}
+
+func holdsUnquoted(line []byte, separator, text string) bool {
+	cells := row.Cells{Separator: separator}
+	cells.Reset(line)
+	for cells.More() {
+		cell, quoted, err := cells.Next()
+		if err != nil || !quoted && bytes.Contains(cell, []byte(text)) {
+			return true
+		}
+	}
+	return false
 }
 
 // cutNames returns nil if a quote is never closed.
