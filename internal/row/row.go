@@ -138,7 +138,7 @@ func (c *Cells) Reset(line []byte) {
 func (c *Cells) More() bool { return !c.done }
 
 // Next returns a cell, which lasts until the next call if a quote in it was doubled, and otherwise is
-// a view of the line. One that goes on after its closing quote keeps its quotes.
+// a view of the line. One that goes on after its closing quote keeps its quotes, unless they span lines.
 func (c *Cells) Next() (cell []byte, wasQuoted bool, _ error) {
 	text, quotesEnd := c.rest, 0
 	if quoted(text) && !c.KeepQuotes {
@@ -152,6 +152,9 @@ func (c *Cells) Next() (cell []byte, wasQuoted bool, _ error) {
 	if !c.done {
 		c.rest = text[quotesEnd+end:]
 		text = text[:quotesEnd+start]
+	}
+	if quotesEnd > 0 && quotesEnd < len(text) && bytes.ContainsAny(text[:quotesEnd], "\r\n") { // that quote opens a cell of a later row
+		return text, false, ErrOpenQuote
 	}
 	if quotesEnd == 0 || quotesEnd < len(text) {
 		return text, false, nil
