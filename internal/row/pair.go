@@ -101,9 +101,15 @@ func (s *Splitter) splitCSV(line []byte) (key, value []byte, err error) {
 		s.key = appendUnquoted(s.key[:0], key)
 		key = s.key
 	}
-	if quoted(value) && closingQuote(value) == len(value) {
+	if !quoted(value) {
+		return key, value, nil
+	}
+	switch end := closingQuote(value); {
+	case end == len(value):
 		s.value = appendUnquoted(s.value[:0], value)
 		value = s.value
+	case end > 0 && s.fieldEnd(value) < 0 && spansLines(value[:end]):
+		return nil, nil, ErrOpenQuote
 	}
 	return key, value, nil
 }

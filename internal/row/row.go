@@ -153,7 +153,7 @@ func (c *Cells) Next() (cell []byte, wasQuoted bool, _ error) {
 		c.rest = text[quotesEnd+end:]
 		text = text[:quotesEnd+start]
 	}
-	if quotesEnd > 0 && quotesEnd < len(text) && bytes.ContainsAny(text[:quotesEnd], "\r\n") { // that quote opens a cell of a later row
+	if quotesEnd > 0 && quotesEnd < len(text) && spansLines(text[:quotesEnd]) {
 		return text, false, ErrOpenQuote
 	}
 	if quotesEnd == 0 || quotesEnd < len(text) {
@@ -165,3 +165,6 @@ func (c *Cells) Next() (cell []byte, wasQuoted bool, _ error) {
 	c.unquoted = appendUnquoted(c.unquoted[:0], text)
 	return c.unquoted, true, nil
 }
+
+// spansLines is for quotes that end in the middle of a cell. If it is true, the second one opens a cell of a later row.
+func spansLines(quotes []byte) bool { return bytes.ContainsAny(quotes, "\r\n") }
