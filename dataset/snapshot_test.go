@@ -3,12 +3,14 @@ package dataset
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/seqtool/seqtool/internal/fixture"
 	"github.com/seqtool/seqtool/vfs"
 )
 
@@ -23,4 +25,19 @@ func TestTheNewestFilesAreFoundInAnyOrder(t *testing.T) {
 	for age, file := range found {
 		assert.Equal(t, fmt.Sprintf("%04d", age), file.Path)
 	}
+}
+
+func TestOnlyTheNewestFilesMayGrow(t *testing.T) {
+	dir := t.TempDir()
+	for i := range growingFiles + 1 {
+		path := fixture.Write(t, dir, fmt.Sprint(i), "a\n")
+		require.NoError(t, os.Chtimes(path, time.Time{}, time.Unix(int64(1000+i), 0)))
+	}
+	files, err := Find(t.Context(), vfs.Local{}, dir)
+	require.NoError(t, err)
+
+	fixture.Write(t, dir, "1", "a\nb\n")
+	require.NoError(t, files.Outcome(t.Context(), nil))
+	fixture.Write(t, dir, "0", "a\nb\n")
+	assert.ErrorContains(t, files.Outcome(t.Context(), nil), "0 was changed while it was being read")
 }

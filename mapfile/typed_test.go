@@ -17,6 +17,7 @@ import (
 	"github.com/seqtool/seqtool/mapfile"
 	"github.com/seqtool/seqtool/seqfile"
 	"github.com/seqtool/seqtool/textkv"
+	"github.com/seqtool/seqtool/vfs"
 )
 
 func TestEveryKeyThatWasWrittenIsFound(t *testing.T) {
@@ -92,4 +93,21 @@ func TestAKeyInCutDataIsAnErrorAndNotMissing(t *testing.T) {
 	defer m.Close()
 	_, _, err = m.Get(0)
 	assert.ErrorIs(t, err, seqfile.ErrCut)
+}
+
+func TestACutAmongAKeysValuesIsAnError(t *testing.T) {
+	dir := t.TempDir() + "/map"
+	require.NoError(t, mapfile.Create(dir, func(yield func(int32, int) bool) {
+		for i := 0; i < 40_000 && yield(7, i); {
+			i++
+		}
+	}))
+	data := fixture.ReadFile(t, dir+"/data")
+	fixture.Write(t, dir, "data", data[:len(data)-3])
+	r, err := mapfile.Open(vfs.Local{}, dir, mapfile.Options{})
+	require.NoError(t, err)
+	defer r.Close()
+	count, err := r.Get([]byte{0, 0, 0, 7}, func([]byte) error { return nil })
+	require.ErrorIs(t, err, seqfile.ErrCut)
+	assert.Positive(t, count)
 }

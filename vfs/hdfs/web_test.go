@@ -192,3 +192,19 @@ func TestANameNodeThatNeverAnsweredIsNotWaitedFor(t *testing.T) {
 	require.ErrorContains(t, err, "no name node answers")
 	assert.EqualValues(t, 1, requests.Load())
 }
+
+func TestAFileMayGrowButNotBeReplacedWhileItIsOpen(t *testing.T) {
+	fsys, url, root := serveWeb(t, "")
+	fixture.Write(t, root, "f", "ab")
+	file, err := fsys.Open(t.Context(), url+"/f")
+	require.NoError(t, err)
+	defer file.Close()
+
+	fixture.Write(t, root, "f", "abc")
+	_, err = file.ReadAt(make([]byte, 1), 1)
+	require.NoError(t, err)
+
+	require.NoError(t, os.Rename(fixture.Write(t, root, "other", "xy"), root+"/f"))
+	_, err = file.ReadAt(make([]byte, 1), 0)
+	assert.ErrorContains(t, err, "replaced while it was being read")
+}
