@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seqtool/seqtool/internal/datumops"
 	"github.com/seqtool/seqtool/internal/shapes"
 	"github.com/seqtool/seqtool/internal/table"
 	"github.com/seqtool/seqtool/records"
@@ -27,7 +28,7 @@ func (b Input) typeObjects(ctx context.Context, guessed, a *side, mayBeKeys bool
 			row.Fields = append(row.Fields, datum.Field{Name: stated.Name, Shape: stated.Shape.OrNull()})
 		case !hasPartition(partitions, stated.Name) || isMember(stated.Name):
 			guessedShape := row.Fields[place].Shape
-			areNumbers := isNumber(guessedShape) && isNumber(stated.Shape)
+			areNumbers := datumops.IsNumber(guessedShape) && datumops.IsNumber(stated.Shape)
 			if a.convertsJSON() && !areNumbers { // B may then be a copy of A's files
 				guessedShape = shapes.Null
 			}
@@ -83,11 +84,6 @@ func shapeOfMember(stated, guessed *datum.Shape) *datum.Shape {
 		return shapeOfEntries(stated, guessed)
 	}
 	return stated
-}
-
-func isNumber(s *datum.Shape) bool {
-	kind := s.Required().Kind
-	return kind == datum.Int || kind == datum.Float
 }
 
 // shapeOfEntries is for a map, which JSON has as an object, or as a list of keys and values.

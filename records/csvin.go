@@ -94,7 +94,7 @@ func (d *csvDecoder) NewRowParser(m *table.Mapping, rows *table.Builder) table.R
 	r.text.Notation, r.json.Notation = &d.in.Options.Notation, &d.in.Options.Notation
 	// Another file has made numbers or instants of these, and their digits must keep their meaning.
 	numbers := slices.DeleteFunc(slices.Clone(m.Picks), func(p table.Pick) bool {
-		return !p.Inferred || !isNumber(p.Shape) && !p.Shape.Required().Instant
+		return !p.Inferred || !datumops.IsNumber(p.Shape) && !p.Shape.Required().Instant
 	})
 	texts := d.texts(m)
 	return table.LineParser(d, func(line []byte, offset int64) error {
@@ -133,11 +133,6 @@ func hasPlainText(s *datum.Shape, n *datum.Notation) bool {
 		return n.Mark == datum.UsualMark || n.Mark == datum.PointMark
 	}
 	return s.IsScalar() && (!s.IsTime() || n.Dates == nil)
-}
-
-func isNumber(s *datum.Shape) bool {
-	kind := s.Required().Kind
-	return kind == datum.Int || kind == datum.Float || kind == datum.Decimal
 }
 
 func (r *csvRow) checkDigits(p table.Pick) error {

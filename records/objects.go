@@ -196,7 +196,7 @@ func (d *objectDecoder) NewRowParser(m *table.Mapping, rows *table.Builder) tabl
 	var spellings []datumops.PlainJSON
 	for i, p := range m.Picks {
 		shape := p.Shape.Required()
-		isGuessedNumber := p.Inferred && isNumber(shape)
+		isGuessedNumber := p.Inferred && datumops.IsNumber(shape)
 		inStrings := hasPlainText(shape, &d.in.Options.Notation) && !isGuessedNumber
 		texts.CellOf, spellings = append(texts.CellOf, i), append(spellings, datumops.PlainJSONOf(shape, inStrings))
 		name := p.Name

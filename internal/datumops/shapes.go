@@ -7,6 +7,12 @@ package datumops
 
 import "github.com/seqtool/seqtool/writable/datum"
 
+// IsNumber reports whether the values that are not null are integers, floats or decimals.
+func IsNumber(s *datum.Shape) bool {
+	kind := s.Required().Kind
+	return kind == datum.Int || kind == datum.Float || kind == datum.Decimal
+}
+
 // MayBeEmpty reports whether a value can print as nothing. Otherwise a blank cell stands for null.
 func MayBeEmpty(s *datum.Shape) bool {
 	return s.Kind == datum.String || s.Kind == datum.Bytes && s.Style != datum.UUID
